@@ -17,7 +17,7 @@ import pandas as pd
 
 import malmoi
 from common import DATA, WORK, timed
-from malmoi.lm.tokens import token_column
+from malmoi.models.lm.tokens import token_column
 from malmoi.store.stage import all_cores
 
 OUT, PEER = WORK / "classifier", WORK / "classifier-fasttext"
@@ -28,7 +28,9 @@ def build(part, only):
     reviews = pd.read_parquet(DATA / "reviews.parquet", columns=["id", "movie", "text", "label"])
     film, films = pd.factorize(reviews["movie"], sort=True)
     tenth = pd.Series(np.random.default_rng(0).permutation(len(films))[film] % 10)
-    return malmoi.build(reviews[tenth.isin(TENTHS[part])], out=OUT, id="id", text="text", label="label", only=only)
+    return malmoi.build(
+        reviews[tenth.isin(TENTHS[part])], out=OUT, id="id", text="text", label="label", only=only
+    )
 
 
 def write_for_fasttext(built, path):
@@ -37,12 +39,16 @@ def write_for_fasttext(built, path):
     tokens = pd.Series(token_column(morphemes).cast("string").to_pylist(), dtype=object)
     lines = tokens.groupby(morphemes["doc"].to_numpy()).agg(" ".join)
     documents = built.table("documents").assign(line=lines).dropna(subset=["label", "line"])
-    path.write_text("".join("__label__" + documents["label"] + " " + documents["line"] + "\n"), encoding="utf-8")
+    path.write_text(
+        "".join("__label__" + documents["label"] + " " + documents["line"] + "\n"), encoding="utf-8"
+    )
     return documents
 
 
 def fasttext(*arguments):
-    return subprocess.run(["fasttext", *map(str, arguments)], capture_output=True, text=True, check=True).stdout
+    return subprocess.run(
+        ["fasttext", *map(str, arguments)], capture_output=True, text=True, check=True
+    ).stdout
 
 
 def stage_seconds():
@@ -60,20 +66,31 @@ def main(part="report", repeats=3, *options):
     PEER.mkdir(parents=True, exist_ok=True)
     unseen = write_for_fasttext(build(part, "morphemes"), PEER / "unseen.txt")
     seen = write_for_fasttext(build("train", "word2vec"), PEER / "seen.txt")
-    print(f"{len(seen):,} labelled reviews to learn from; {len(unseen):,} of {unseen['movie'].nunique():,} other films")
+    print(
+        f"{len(seen):,} labelled reviews to learn from; {len(unseen):,} of {unseen['movie'].nunique():,} other films"
+    )
     train = ["supervised", "-input", PEER / "seen.txt", "-output", PEER / "peer", "-wordNgrams", 2]
     train += ["-thread", all_cores(), *options]
     times = [(stage_seconds(), timed(fasttext, *train)[0]) for _ in range(int(repeats))]
     mine, peer = (median(side) for side in zip(*times, strict=True))
-    print(f"{mine:.1f} s against fastText's {peer:.1f} s, {peer / mine:.1f}×; each run: {np.round(times, 1).tolist()}")
+    print(
+        f"{mine:.1f} s against fastText's {peer:.1f} s, {peer / mine:.1f}×; each run: {np.round(times, 1).tolist()}"
+    )
 
     built, labels = build("train", "classifier"), unseen["label"].to_numpy()
     ours = built.classifier.predict(unseen["text"])["label"].to_numpy() == labels
-    theirs = np.array(fasttext("predict", PEER / "peer.bin", PEER / "unseen.txt").split()) == "__label__" + labels
+    theirs = (
+        np.array(fasttext("predict", PEER / "peer.bin", PEER / "unseen.txt").split())
+        == "__label__" + labels
+    )
     error = np.std(ours.astype(int) - theirs) / np.sqrt(len(labels))
-    print(f"accuracy {ours.mean():.2%} against fastText's {theirs.mean():.2%}; standard error of the gap {error:.2%}")
+    print(
+        f"accuracy {ours.mean():.2%} against fastText's {theirs.mean():.2%}; standard error of the gap {error:.2%}"
+    )
     stored = sum(table.bytes for table in built.manifest.stages["classifier"].tables.values())
-    print(f"{stored / 1e6:.0f} MB against fastText's {(PEER / 'peer.bin').stat().st_size / 1e6:.0f} MB")
+    print(
+        f"{stored / 1e6:.0f} MB against fastText's {(PEER / 'peer.bin').stat().st_size / 1e6:.0f} MB"
+    )
     print(*built.manifest.stages["classifier"].notes, sep="\n")
     (PEER / "peer.bin").unlink()
 

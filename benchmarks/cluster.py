@@ -29,4 +29,6 @@ if __name__ == "__main__":
         ) as dask:
             remote, same = analyse(reviews, Path(folder, "cluster"), cluster=dask.scheduler_address)
     assert table.equals(same)
-    print(f"{megabytes:.1f} MB: local {local:.1f} s, on the cluster {remote:.1f} s ({remote / local - 1:+.0%})")
+    print(
+        f"{megabytes:.1f} MB: local {local:.1f} s, on the cluster {remote:.1f} s ({remote / local - 1:+.0%})"
+    )

@@ -30,13 +30,18 @@ def run_python(*arguments):
         process = psutil.Popen([sys.executable, *map(str, arguments)], stdout=output, stderr=log)
         while process.returncode is None:
             with suppress(psutil.Error):
-                peak = max(peak, sum(p.memory_info().rss for p in [process, *process.children(recursive=True)]))
+                peak = max(
+                    peak,
+                    sum(p.memory_info().rss for p in [process, *process.children(recursive=True)]),
+                )
             with suppress(psutil.TimeoutExpired, subprocess.TimeoutExpired):
                 process.wait(0.05)
         seconds = time.perf_counter() - started
         output.seek(0), log.seek(0)
         if process.returncode:
-            raise SystemExit(f"{arguments} ended with status {process.returncode}: {log.read().decode()}")
+            raise SystemExit(
+                f"{arguments} ended with status {process.returncode}: {log.read().decode()}"
+            )
         return seconds, peak / 1e6, output.readlines()
 
 
@@ -49,6 +54,10 @@ def run_malmoi(*arguments):
 def report(name, seconds, peak, summary):
     print(f"{name}: {seconds:.1f} s, peak {peak:,.0f} MB, {summary['analyzed']:,} texts analysed")
     print(
-        "  " + ", ".join(f"{stage} {result['seconds']:.1f}" for stage, result in summary["stages"].items()), flush=True
+        "  "
+        + ", ".join(
+            f"{stage} {result['seconds']:.1f}" for stage, result in summary["stages"].items()
+        ),
+        flush=True,
     )
     return seconds

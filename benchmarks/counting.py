@@ -26,7 +26,13 @@ LMPLZ = {3: 1.5, 5: 3.7}
 
 def build(only, **settings):
     return malmoi.build(
-        DATA / "reviews.parquet", out=WORK / "counting", id="id", text="text", only=only, settings=settings, accept=True
+        DATA / "reviews.parquet",
+        out=WORK / "counting",
+        id="id",
+        text="text",
+        only=only,
+        settings=settings,
+        accept=True,
     )
 
 
@@ -59,13 +65,19 @@ def search(documents):
     """On tokenised text, so that neither side analyses. Every query is new to both."""
     with tempfile.TemporaryDirectory() as out:
         settings = {"morphemes.analyzer": "whitespace"}
-        ours = malmoi.build(pd.DataFrame({"text": documents}), out=out, only="tfidf", settings=settings).tfidf
+        ours = malmoi.build(
+            pd.DataFrame({"text": documents}), out=out, only="tfidf", settings=settings
+        ).tfidf
     theirs = bm25s.BM25(k1=1.2, b=0.75, backend="numba")  # its faster backend
     theirs.index([text.split() for text in documents], show_progress=False)
     ours.search("영화")
     theirs.retrieve([["영화"]], k=10, show_progress=False)
     choose = random.Random(0)
-    queries = [choose.sample(terms, 3) for text in choose.sample(documents, 2500) if len(terms := text.split()) > 2]
+    queries = [
+        choose.sample(terms, 3)
+        for text in choose.sample(documents, 2500)
+        if len(terms := text.split()) > 2
+    ]
     calls = {
         "search, with texts in a DataFrame": lambda terms: ours.search(" ".join(terms)),
         "rank, from a string": lambda terms: ours.rank(" ".join(terms)),
@@ -74,8 +86,12 @@ def search(documents):
     for name, call in calls.items():
         batch, queries = queries[:500], queries[500:]
         mine = sum(timed(call, query)[0] for query in batch) / len(batch)
-        peer = sum(timed(theirs.retrieve, [query], k=10, show_progress=False)[0] for query in batch) / len(batch)
-        print(f"tfidf.{name}: {1000 * mine:.2f} ms against bm25s's {1000 * peer:.2f} ms, {peer / mine:.1f}×")
+        peer = sum(
+            timed(theirs.retrieve, [query], k=10, show_progress=False)[0] for query in batch
+        ) / len(batch)
+        print(
+            f"tfidf.{name}: {1000 * mine:.2f} ms against bm25s's {1000 * peer:.2f} ms, {peer / mine:.1f}×"
+        )
 
 
 def lmplz_figures():
@@ -85,14 +101,21 @@ def lmplz_figures():
     (WORK / "held-out.txt").write_text("\n".join(lines[-20_000:]), encoding="utf-8")
     for order in LMPLZ:
         settings = {"morphemes.analyzer": "whitespace", "lm.order": order}
-        built = malmoi.build(pd.DataFrame({"text": lines[:-20_000]}), out=WORK / "lmplz", only="lm", settings=settings)
+        built = malmoi.build(
+            pd.DataFrame({"text": lines[:-20_000]}),
+            out=WORK / "lmplz",
+            only="lm",
+            settings=settings,
+        )
         print(order, built.table("lm_ngrams")["order"].value_counts(sort=False).tolist())
         print(built.evaluate("perplexity", WORK / "held-out.txt"))
 
 
 if __name__ == "__main__":
     built = build("terms")
-    tokens, sentences, by_document = (Path(WORK / f"{name}.txt") for name in ("tokens", "sentences", "documents"))
+    tokens, sentences, by_document = (
+        Path(WORK / f"{name}.txt") for name in ("tokens", "sentences", "documents")
+    )
     built.export("tokens", tokens)
     built.export("sentences", sentences)
     documents = built.table("terms").groupby("doc")["term"].agg(" ".join).tolist()
@@ -103,7 +126,16 @@ if __name__ == "__main__":
             lambda order=order: stage_seconds("lm", lm={"order": order}),
             lambda multiple=multiple: multiple * timed(scikit_learn, tokens)[0],
         )
-    compare("tfidf against scikit-learn", lambda: stage_seconds("tfidf"), lambda: timed(scikit_learn, by_document)[0])
-    compare("pmi against NLTK", lambda: stage_seconds("pmi"), lambda: timed(nltk, sentences)[0], repeats=1)
+    compare(
+        "tfidf against scikit-learn",
+        lambda: stage_seconds("tfidf"),
+        lambda: timed(scikit_learn, by_document)[0],
+    )
+    compare(
+        "pmi against NLTK",
+        lambda: stage_seconds("pmi"),
+        lambda: timed(nltk, sentences)[0],
+        repeats=1,
+    )
     search(documents)
     lmplz_figures()

@@ -1,4 +1,4 @@
-"""Fits pipeline/malmoi/rewrite/weights.json by maximum likelihood, on the "fit" half of each list.
+"""Fits pipeline/malmoi/queries/rewrite/data/weights.json by maximum likelihood, on the "fit" half of each list.
 
 A case is a doubtful word with its candidates, of which one is right or none. Mistakes and correct words that the
 collection lacks get about equal weight, in a large collection and in small ones.
@@ -21,8 +21,8 @@ import malmoi
 from malmoi.korean.jamo import initials
 from malmoi.korean.keyboard import from_keys, neighbouring_keys, to_keys
 from malmoi.korean.particles import agreeing
-from malmoi.rewrite import ranking
-from malmoi.rewrite.unknown import Standing, doubts
+from malmoi.queries.rewrite import ranking
+from malmoi.queries.rewrite.unknown import Standing, doubts
 from rewrite_cases import (
     build_without_probes,
     corpus_build,
@@ -47,7 +47,8 @@ def slip(word):
     at = choose.randrange(len(keys) - 1)
     near = choose.choice([b for a, b in NEIGHBOURS if a == keys[at].lower()])
     middle = choose.choice(
-        [near + keys[at + 1]] * 3 + [keys[at + 1], keys[at + 1] + keys[at], keys[at] + keys[at : at + 2]]
+        [near + keys[at + 1]] * 3
+        + [keys[at + 1], keys[at + 1] + keys[at], keys[at] + keys[at : at + 2]]
     )
     keys = keys[:at] + middle + keys[at + 2 :]
     return keys if word.isascii() else from_keys(keys)
@@ -55,7 +56,9 @@ def slip(word):
 
 def common_words(build, pattern, size):
     held = {word: count for word, count in counts(build).items() if re.fullmatch(pattern, word)}
-    return choose.choices(list(held), [count**0.75 for count in held.values()], k=size) if held else []
+    return (
+        choose.choices(list(held), [count**0.75 for count in held.values()], k=size) if held else []
+    )
 
 
 @cache
@@ -80,10 +83,14 @@ def in_context(build, wrong, right):
 def cases_of(build, query, right, weight):
     """With `right`, the case of the last word. Without, one for each doubtful word, in which nothing is right."""
     rewriter = build.rewriter
-    words = build._queries.read(query).words
+    words = build.queries.read(query).words
     for word in words[-1:] if right else words:
         context = [
-            t for other in words if other is not word for t in other.terms if t in rewriter.collection.lexicon.ids
+            t
+            for other in words
+            if other is not word
+            for t in other.terms
+            if t in rewriter.collection.lexicon.ids
         ]
         for doubt in (
             doubt
@@ -118,8 +125,12 @@ def mistakes(build, listed, scale):
 def misspelt_verbs(build, size):
     for verb in common_words(build, "[가-힣]+[있없찮좋많렵겁쉽]다", size):
         stem, ending = verb[:-1], choose.choice(["는", "고", "게", "다"])
-        heard = stem[:-1] + dict(zip("있없찮좋많", "잇업찬조만", strict=True)).get(stem[-1], stem[-1])
-        yield from cases_of(build, (slip(stem) if heard == stem else heard) + ending, stem + ending, 0.5)
+        heard = stem[:-1] + dict(zip("있없찮좋많", "잇업찬조만", strict=True)).get(
+            stem[-1], stem[-1]
+        )
+        yield from cases_of(
+            build, (slip(stem) if heard == stem else heard) + ending, stem + ending, 0.5
+        )
 
 
 def correct_words(build, scale, seed):
@@ -137,7 +148,11 @@ def small_collections(listed):
     sample = pd.read_csv(HERE.parent / "corpora" / "sample" / "reviews.csv")["text"].tolist()
     for size in (40, 200, 800):
         rights = choose.sample(sorted({right for _, right in listed}), min(size, 150))
-        texts = [f"{word} {choose.choice(sample)}" for word in rights for _ in range(choose.randint(1, 4))]
+        texts = [
+            f"{word} {choose.choice(sample)}"
+            for word in rights
+            for _ in range(choose.randint(1, 4))
+        ]
         frame = pd.DataFrame({"text": texts + sample[:size]})
         with tempfile.TemporaryDirectory() as out:
             yield malmoi.build(frame, out=out, only="tfidf,rewrite")
@@ -154,7 +169,10 @@ def fit(cases):
     """A softmax over each case's candidates and "none", which scores 0."""
     table = pd.concat([features for features, _, _ in cases]).fillna(0.0)
     x, sizes = table.to_numpy(float), np.array([len(features) for features, _, _ in cases])
-    owner, weight = np.repeat(np.arange(len(cases)), sizes), np.array([weight for _, _, weight in cases])
+    owner, weight = (
+        np.repeat(np.arange(len(cases)), sizes),
+        np.array([weight for _, _, weight in cases]),
+    )
     is_right = np.concatenate([np.arange(len(features)) == target for features, target, _ in cases])
 
     def loss(w):
@@ -164,28 +182,48 @@ def fit(cases):
         value = weight @ np.log(total) - (weight[owner] * is_right) @ scores + SHRINKAGE * w @ w / 2
         return value, x.T @ (weight[owner] * (odds / total[owner] - is_right)) + SHRINKAGE * w
 
-    best = minimize(loss, np.zeros(x.shape[1]), jac=True, method="L-BFGS-B", options={"maxiter": 3000})
+    best = minimize(
+        loss, np.zeros(x.shape[1]), jac=True, method="L-BFGS-B", options={"maxiter": 3000}
+    )
     return dict(zip(table.columns, np.round(best.x, 2).tolist(), strict=True))
 
 
 def fit_corrections():
-    everyday = pd.read_csv(HERE / "everyday_misspellings.tsv", sep="\t", comment="#").itertuples(index=False)
-    listed = [(wrong, right) for wrong, right in [*pairs("misspellings"), *everyday] if half(right) == "fit"]
+    everyday = pd.read_csv(HERE / "everyday_misspellings.tsv", sep="\t", comment="#").itertuples(
+        index=False
+    )
+    listed = [
+        (wrong, right)
+        for wrong, right in [*pairs("misspellings"), *everyday]
+        if half(right) == "fit"
+    ]
     cases = []
     for seed, build in enumerate([corpus_build("wiki"), *small_collections(listed)], start=1):
         scale = 1 if seed == 1 else 0.3
-        cases += [*mistakes(build, listed, scale), *misspelt_verbs(build, 30), *correct_words(build, scale, seed)]
+        cases += [
+            *mistakes(build, listed, scale),
+            *misspelt_verbs(build, 30),
+            *correct_words(build, scale, seed),
+        ]
     without_probes = build_without_probes()
-    for probe in sorted({probe for found in probes().values() for probe, _ in found if half(probe) == "fit"}):
+    for probe in sorted(
+        {probe for found in probes().values() for probe, _ in found if half(probe) == "fit"}
+    ):
         cases += cases_of(without_probes, probe, None, 0.5)
     return fit(cases)
 
 
 def fit_meaning():
-    return fit([case for flag in (True, False) for case in meaning_cases(build_without_probes(reference=flag))])
+    return fit(
+        [
+            case
+            for flag in (True, False)
+            for case in meaning_cases(build_without_probes(reference=flag))
+        ]
+    )
 
 
 if __name__ == "__main__":
     weights = fit_corrections() | fit_meaning()
-    Path(ranking.__file__).with_name("weights.json").write_text(json.dumps(weights, indent=1) + "\n")
+    ranking.WEIGHTS_FILE.write_text(json.dumps(weights, indent=1) + "\n")
     print(weights)

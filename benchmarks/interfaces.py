@@ -26,7 +26,12 @@ gaps = []  # how many times over its limit, and what
 
 def questions():
     articles = json.loads((DATA / "KorQuAD_v1.0_dev.json").read_text(encoding="utf-8"))["data"]
-    found = [qa["question"] for article in articles for paragraph in article["paragraphs"] for qa in paragraph["qas"]]
+    found = [
+        qa["question"]
+        for article in articles
+        for paragraph in article["paragraphs"]
+        for qa in paragraph["qas"]
+    ]
     return [*found, *(question.partition(" ")[2] for question in found)][:BATCH]
 
 
@@ -42,13 +47,17 @@ def time_commands(out, folder):
     for name, arguments, needs_kiwi in commands(malmoi.load(out), questions(), folder):
         seconds, peak = best_of_two("-m", "malmoi", *arguments)
         print(f"{name:<34}{seconds:8.2f}{1 + kiwi * needs_kiwi:8.2f}{peak:8.0f}", flush=True)
-        gaps.append((seconds / (1 + kiwi * needs_kiwi), f"{out.name}: malmoi {name} takes {seconds:.2f} s"))
+        gaps.append(
+            (seconds / (1 + kiwi * needs_kiwi), f"{out.name}: malmoi {name} takes {seconds:.2f} s")
+        )
 
 
 def time_methods(out, folder):
     texts = questions()
     print(f"load takes {timed(malmoi.load, out)[0]:.3f} s")
-    print(f"{'method':<26}{'first s':>9}{'warm ms':>9}{'peer':>9}{'batch ms':>9}{'peer':>9}{'MB':>7}")
+    print(
+        f"{'method':<26}{'first s':>9}{'warm ms':>9}{'peer':>9}{'batch ms':>9}{'peer':>9}{'MB':>7}"
+    )
     rivals = peers(malmoi.load(out), folder)
     for name, call, inputs, takes_many in methods(malmoi.load(out), texts):
         build = malmoi.load(out)
@@ -67,7 +76,9 @@ def time_methods(out, folder):
             gaps.append((batch / peer_batch, f"{out.name}: {name} against its peer, in a batch"))
         if batch:
             gaps.append((batch / warm, f"{out.name}: {name} in a batch against one at a time"))
-        cells = "".join(f"{ms:9.3f}" if ms else " " * 9 for ms in (first, warm, peer_warm, batch, peer_batch))
+        cells = "".join(
+            f"{ms:9.3f}" if ms else " " * 9 for ms in (first, warm, peer_warm, batch, peer_batch)
+        )
         print(f"{name:<26}{cells}{psutil.Process().memory_info().rss / 1e6:7.0f}", flush=True)
 
 
@@ -76,21 +87,32 @@ def time_routes(out, folder):
     with psutil.Popen(serve, stdout=subprocess.PIPE) as service:
         try:
             seconds, line = timed(service.stdout.readline)
-            print(f"the service starts in {seconds:.1f} s\n{'route':<26}{'first ms':>9}{'warm ms':>9}{'MB':>7}")
-            with httpx.Client(base_url=json.loads(line)["url"], trust_env=False, timeout=120) as client:
+            print(
+                f"the service starts in {seconds:.1f} s\n{'route':<26}{'first ms':>9}{'warm ms':>9}{'MB':>7}"
+            )
+            with httpx.Client(
+                base_url=json.loads(line)["url"], trust_env=False, timeout=120
+            ) as client:
                 for name, requests in routes(malmoi.load(out), questions()):
                     first, *later = (
-                        1000 * timed(lambda r=r: client.request(**r).raise_for_status())[0] for r in requests
+                        1000 * timed(lambda r=r: client.request(**r).raise_for_status())[0]
+                        for r in requests
                     )
-                    print(f"{name:<26}{first:9.1f}{median(later):9.1f}{service.memory_info().rss / 1e6:7.0f}")
+                    print(
+                        f"{name:<26}{first:9.1f}{median(later):9.1f}{service.memory_info().rss / 1e6:7.0f}"
+                    )
         finally:
             service.terminate()
 
 
 def usual_builds():
-    yield malmoi.build(Path(__file__).parents[1] / "corpora" / "sample.toml", out=WORK / "sample").path
+    yield malmoi.build(
+        Path(__file__).parents[1] / "corpora" / "sample.toml", out=WORK / "sample"
+    ).path
     yield malmoi.build(DATA / "reviews.parquet", out=WORK / "reviews", id="id", label="label").path
-    yield malmoi.build(DATA / "wiki_more.parquet", out=WORK / "wiki_more", id="id", text="text").path
+    yield malmoi.build(
+        DATA / "wiki_more.parquet", out=WORK / "wiki_more", id="id", text="text"
+    ).path
 
 
 parser = argparse.ArgumentParser()
@@ -101,5 +123,11 @@ for out in options.out or list(usual_builds()):
     for kind in options.only.split(","):
         print(f"\n{out.name}: {kind}")
         with tempfile.TemporaryDirectory() as folder:
-            {"commands": time_commands, "methods": time_methods, "routes": time_routes}[kind](out, Path(folder))
-print("\nGaps:", *(f"{ratio:5.1f}× {what}" for ratio, what in sorted(gaps, reverse=True) if ratio > 1), sep="\n")
+            {"commands": time_commands, "methods": time_methods, "routes": time_routes}[kind](
+                out, Path(folder)
+            )
+print(
+    "\nGaps:",
+    *(f"{ratio:5.1f}× {what}" for ratio, what in sorted(gaps, reverse=True) if ratio > 1),
+    sep="\n",
+)

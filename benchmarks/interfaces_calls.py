@@ -15,20 +15,38 @@ def commands(build, texts, folder):
     (pairs := folder / "pairs.tsv").write_text(f"{word}\t{word}\n", encoding="utf-8")
 
     yield "--help", ["--help"], False
-    for name in ("status", "verify", "prune", "keywords", "collocations", *["topics"] * build.has("topics")):
+    for name in (
+        "status",
+        "verify",
+        "prune",
+        "keywords",
+        "collocations",
+        *["topics"] * build.has("topics"),
+    ):
         yield name, [name, out], False
     yield "diff", ["diff", out, build.id, build.id], False
     for name in ("similar", "associations"):
         yield name, [name, out, word], False
     yield "analyze", ["analyze", text], True
-    for name in ("rewrite", "search", "score", "next", "generate", *["classify"] * build.has("classifier")):
+    for name in (
+        "rewrite",
+        "search",
+        "score",
+        "next",
+        "generate",
+        *["classify"] * build.has("classifier"),
+    ):
         yield name, [name, out, text], True
     yield "rewrite, one misspelt word", ["rewrite", out, f"{word} 게스트하우수"], True
     yield "evaluate", ["evaluate", out, "rewrite", pairs], True
     yield "new-words", ["new-words", out], True
     yield "report", ["report", out, "--output", folder / "report.html"], True
     for name in FORMATS:
-        yield f"export {name}", ["export", out, name, folder / name], name in ("dictionary", "synonyms", "nori")
+        yield (
+            f"export {name}",
+            ["export", out, name, folder / name],
+            name in ("dictionary", "synonyms", "nori"),
+        )
 
 
 def methods(build, texts):
@@ -66,9 +84,16 @@ def methods(build, texts):
 def routes(build, texts):
     """Name, and the arguments of each request."""
     queries = list(dict.fromkeys(" ".join(text.split()[:3]) for text in texts))
-    for path, inputs in (("/rewrite", queries[:200]), ("/search", queries[200:400]), ("/similar", nouns_of(build))):
+    for path, inputs in (
+        ("/rewrite", queries[:200]),
+        ("/search", queries[200:400]),
+        ("/similar", nouns_of(build)),
+    ):
         yield f"GET {path}", [{"method": "GET", "url": path, "params": {"q": q}} for q in inputs]
     batches = [queries[at : at + 100] for at in range(400, 1400, 100)]
-    yield "POST /rewrite, 100", [{"method": "POST", "url": "/rewrite", "json": {"queries": b}} for b in batches]
+    yield (
+        "POST /rewrite, 100",
+        [{"method": "POST", "url": "/rewrite", "json": {"queries": b}} for b in batches],
+    )
     for path in ("/health", "/metrics", "/openapi.json", "/"):
         yield f"GET {path}", [{"method": "GET", "url": path}] * 20

@@ -17,5 +17,12 @@ with tempfile.TemporaryDirectory() as path:
         for name in ("reviews", "wiki", "wiki_more"):
             rows = pd.read_parquet(DATA / f"{name}.parquet").reindex(columns=["text", "label"])
             rows[::step].to_parquet(folder / f"{name}.parquet")
-        flags = ["--out", folder / "out", "--label", "label", "--memory", sys.argv[1] if len(sys.argv) > 1 else "2GB"]
+        flags = [
+            "--out",
+            folder / "out",
+            "--label",
+            "label",
+            "--memory",
+            sys.argv[1] if len(sys.argv) > 1 else "2GB",
+        ]
         report(f"1/{step} of the text", *run_malmoi("build", folder, *flags))

@@ -27,7 +27,9 @@ source = DATA / f"{sys.argv[1]}.parquet"
 texts = pq.read_table(source)["text"].drop_null().to_pylist()
 for _ in range(int(sys.argv[2]) if len(sys.argv) > 2 else 1):
     with tempfile.TemporaryDirectory() as out:
-        ours = run_malmoi("build", source, "--out", out, "--only", "morphemes")[2]["stages"]["morphemes"]["seconds"]
+        ours = run_malmoi("build", source, "--out", out, "--only", "morphemes")[2]["stages"][
+            "morphemes"
+        ]["seconds"]
     default, same = (timed(bare, texts, as_malmoi=flag)[0] for flag in (False, True))
     print(
         f"malmoi {ours:.1f} s; Kiwi's defaults {default:.1f} s ({default / ours:.2f}×); "

@@ -22,9 +22,17 @@ with tempfile.TemporaryDirectory() as path:
     ):
         rows.to_parquet(source)
         seconds[name] = report(
-            name, *run_malmoi("build", source, "--out", Path(path, "out"), "--id", "id", "--label", "label")
+            name,
+            *run_malmoi(
+                "build", source, "--out", Path(path, "out"), "--id", "id", "--label", "label"
+            ),
         )
     plain, _ = timed(
-        subprocess.run, [sys.executable, Path(__file__).with_name("plain_script.py"), source, path], check=True
+        subprocess.run,
+        [sys.executable, Path(__file__).with_name("plain_script.py"), source, path],
+        check=True,
     )
-print(f"plain script: {plain:.1f} s;", *(f"{name} {plain / ours:.2f}×" for name, ours in seconds.items()))
+print(
+    f"plain script: {plain:.1f} s;",
+    *(f"{name} {plain / ours:.2f}×" for name, ours in seconds.items()),
+)

@@ -19,7 +19,11 @@ def half(word):
 
 
 def pairs(name):
-    return list(pd.read_csv(DATA / f"{name}.tsv", sep="\t", keep_default_na=False).itertuples(index=False, name=None))
+    return list(
+        pd.read_csv(DATA / f"{name}.tsv", sep="\t", keep_default_na=False).itertuples(
+            index=False, name=None
+        )
+    )
 
 
 @cache
@@ -30,25 +34,43 @@ def articles(name):
 @cache
 def corpus_build(name, only=STAGES):
     return malmoi.build(
-        DATA / f"{name}.parquet", out=WORK / f"rewrite-{name}", id="id", text="text", only=only, accept=True
+        DATA / f"{name}.parquet",
+        out=WORK / f"rewrite-{name}",
+        id="id",
+        text="text",
+        only=only,
+        accept=True,
     )
 
 
 @cache
 def counts(build):
     """Of every term and every unspaced run of terms."""
-    words, terms = build.table("words").set_index("word")["count"], build.table("vocabulary").set_index("term")["count"]
+    words, terms = (
+        build.table("words").set_index("word")["count"],
+        build.table("vocabulary").set_index("term")["count"],
+    )
     return {**words.to_dict(), **terms.clip(lower=words.reindex(terms.index).fillna(0)).to_dict()}
 
 
 def misspellings(build, listed=None, least=5):
     held = counts(build)
-    return [(w, r) for w, r in listed or pairs("misspellings") if held.get(r, 0) >= least and w not in held]
+    return [
+        (w, r)
+        for w, r in listed or pairs("misspellings")
+        if held.get(r, 0) >= least and w not in held
+    ]
 
 
 def unseen_names(build):
     titles = articles("wiki_more")["title"]
-    return sorted({title for title in titles if re.fullmatch("[가-힣]{3,6}", title) and title not in counts(build)})
+    return sorted(
+        {
+            title
+            for title in titles
+            if re.fullmatch("[가-힣]{3,6}", title) and title not in counts(build)
+        }
+    )
 
 
 def phrases(name, size, seed):
@@ -70,10 +92,18 @@ def probes():
         for pair in pairs(name):
             probe, other = sorted(pair, key=lambda word: held.get(word, 0))
             is_verb = any(word.endswith("다") for word in pair)
-            if not is_verb and len(probe) >= 2 and held.get(probe, 0) <= 200 and held.get(other, 0) >= 20:
+            if (
+                not is_verb
+                and len(probe) >= 2
+                and held.get(probe, 0) <= 200
+                and held.get(other, 0) >= 20
+            ):
                 found.append((probe, other))
     every_probe = {probe for found in kept.values() for probe, _ in found}
-    return {name: [(p, other) for p, other in found if other not in every_probe] for name, found in kept.items()}
+    return {
+        name: [(p, other) for p, other in found if other not in every_probe]
+        for name, found in kept.items()
+    }
 
 
 def build_without_probes(*, reference=False, only=STAGES):
@@ -84,5 +114,9 @@ def build_without_probes(*, reference=False, only=STAGES):
 
     frame = articles("wiki")[["id", "text"]]
     frame = frame.assign(text=[re.sub("[가-힣]+", unless_probe, text) for text in frame["text"]])
-    settings = {"rewrite.reference": corpus_build("wiki_more", "fasttext").path} if reference else {}
-    return malmoi.build(frame, out=WORK / "rewrite-without-probes", id="id", only=only, settings=settings)
+    settings = (
+        {"rewrite.reference": corpus_build("wiki_more", "fasttext").path} if reference else {}
+    )
+    return malmoi.build(
+        frame, out=WORK / "rewrite-without-probes", id="id", only=only, settings=settings
+    )

@@ -19,9 +19,13 @@ for size in (50_000, 500_000):
     random_ = np.random.default_rng(0)
     words = np.array(ranked[:size], dtype=object)
     tokens = random_.permutation(np.repeat(words, [1 + held[word] // 10 for word in words]))
-    frame = pd.DataFrame({"text": [" ".join(tokens[at : at + 20]) for at in range(0, len(tokens), 20)]})
+    frame = pd.DataFrame(
+        {"text": [" ".join(tokens[at : at + 20]) for at in range(0, len(tokens), 20)]}
+    )
     settings = {"morphemes.analyzer": "whitespace", "fasttext.epochs": 1, "word2vec.epochs": 1}
-    build = malmoi.build(frame, out=WORK / f"rewrite-{size}", only="word2vec,fasttext,rewrite", settings=settings)
+    build = malmoi.build(
+        frame, out=WORK / f"rewrite-{size}", only="word2vec,fasttext,rewrite", settings=settings
+    )
     nouns = [word for word in ranked[:20_000] if word >= "가" and len(word) > 1]
     kinds = {
         "a slip": [slip(word) for word in random.Random(0).sample(nouns, 1000)],
@@ -33,4 +37,6 @@ for size in (50_000, 500_000):
         runs = [timed(build.rewrite, query) for query in queries]
         times = [1000 * seconds for seconds, result in runs if result["unknown"]]
         median, tail = np.percentile(times, [50, 99])
-        print(f"{len(words):,} terms, {kind}: median {median:.2f} ms, p99 {tail:.2f} ms, of {len(times)}")
+        print(
+            f"{len(words):,} terms, {kind}: median {median:.2f} ms, p99 {tail:.2f} ms, of {len(times)}"
+        )

@@ -19,7 +19,12 @@ import numpy as np
 import malmoi
 from fit_rewrite import slip
 
-OUT, RATE, SECONDS, CONNECTIONS = sys.argv[1], int(sys.argv[2]) if len(sys.argv) > 2 else 1000, 12, 32
+OUT, RATE, SECONDS, CONNECTIONS = (
+    sys.argv[1],
+    int(sys.argv[2]) if len(sys.argv) > 2 else 1000,
+    12,
+    32,
+)
 
 
 def queries(size):
@@ -27,7 +32,9 @@ def queries(size):
     build, choose, found = malmoi.load(OUT), random.Random(0), {}
     nouns = set(build.table("vocabulary").query("pos in ('NNG', 'NNP') and count >= 5")["term"])
     terms = [
-        t for t in next(build.stored("terms").shards())["term"].to_pylist() if t in nouns and len(t) > 1 and t >= "가"
+        t
+        for t in next(build.stored("terms").shards())["term"].to_pylist()
+        if t in nouns and len(t) > 1 and t >= "가"
     ]
     while len(found) < size:
         at = choose.randrange(len(terms) - 3)
@@ -52,9 +59,13 @@ async def load(name, port, batch):
     schedule = ((started + n / RATE, query) for n, query in enumerate(batch))
     await asyncio.gather(*(connection(port, schedule, delays) for _ in range(CONNECTIONS)))
     median, tail = 1000 * np.nanpercentile(delays, [50, 99])
-    rate, lost = len(batch) / (time.perf_counter() - started), len(batch) - np.isfinite(delays).sum()
+    rate, lost = (
+        len(batch) / (time.perf_counter() - started),
+        len(batch) - np.isfinite(delays).sum(),
+    )
     print(
-        f"{name}: {rate:,.0f} a second, median {median:.1f} ms, 99th percentile {tail:.1f} ms, {lost} lost", flush=True
+        f"{name}: {rate:,.0f} a second, median {median:.1f} ms, 99th percentile {tail:.1f} ms, {lost} lost",
+        flush=True,
     )
 
 

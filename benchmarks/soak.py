@@ -19,9 +19,21 @@ POOL = pd.read_csv(Path(__file__).parents[1] / "corpora" / "sample" / "reviews.c
 
 
 def start(folder, out):
-    arguments = [folder / "reviews.csv", "--out", folder / out, "--id", "id", "--label", "label", "--set", "keep=1"]
+    arguments = [
+        folder / "reviews.csv",
+        "--out",
+        folder / out,
+        "--id",
+        "id",
+        "--label",
+        "label",
+        "--set",
+        "keep=1",
+    ]
     return subprocess.Popen(
-        [sys.executable, "-m", "malmoi", "build", *arguments], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
+        [sys.executable, "-m", "malmoi", "build", *arguments],
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.DEVNULL,
     )
 
 
@@ -54,7 +66,9 @@ def soak(folder):
         kills, finished = kills + (process.returncode != 0), finished + (process.returncode == 0)
     assert start(folder, "out").wait() == start(folder, "unbroken").wait() == 0
     ours, unbroken = read(folder / "out"), read(folder / "unbroken")
-    assert ours.keys() == unbroken.keys() and all(ours[name].equals(unbroken[name]) for name in ours)
+    assert ours.keys() == unbroken.keys() and all(
+        ours[name].equals(unbroken[name]) for name in ours
+    )
     assert not malmoi.verify(folder / "out")
     print(
         f"{kills} kills, {finished} finished builds, {reads:,} reads, none failed; the tables equal an unbroken run's"

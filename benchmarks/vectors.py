@@ -16,9 +16,9 @@ import pyarrow as pa
 
 import malmoi
 from common import DATA, WORK, run_malmoi
+from malmoi.models.vectors import evaluate
+from malmoi.models.vectors.model import Vectors
 from malmoi.store.tables import MemoryTable
-from malmoi.vectors import evaluate
-from malmoi.vectors.model import Vectors
 from vectors_rivals import RIVALS
 
 SETTINGS = {"dim": 100, "window": 5, "epochs": 5, "negative": 5, "min_count": 5, "sample": 1e-3}
@@ -64,12 +64,22 @@ class ExactTerms(Vectors):
 
 def quality(vectors):
     column = pa.FixedSizeListArray.from_arrays(vectors.ravel(), vectors.shape[1])
-    model = ExactTerms(MemoryTable(pa.table({"term": terms, "vector": column})), None, build._queries)
+    model = ExactTerms(
+        MemoryTable(pa.table({"term": terms, "vector": column})), None, build.queries
+    )
     with tempfile.TemporaryDirectory() as folder:
-        similar, synonyms = (with_halves(name, folder) for name in ("similarity.tsv", "synonyms.tsv"))
+        similar, synonyms = (
+            with_halves(name, folder) for name in ("similarity.tsv", "synonyms.tsv")
+        )
         return {
-            **{f"ρ{part}": evaluate.similarity(model, path)["spearman"] for part, path in similar.items()},
-            **{f"MRR{part}": evaluate.synonyms(model, path)["mrr"] for part, path in synonyms.items()},
+            **{
+                f"ρ{part}": evaluate.similarity(model, path)["spearman"]
+                for part, path in similar.items()
+            },
+            **{
+                f"MRR{part}": evaluate.synonyms(model, path)["mrr"]
+                for part, path in synonyms.items()
+            },
             "analogy": evaluate.analogy(model, DATA / "analogies.txt")["accuracy"],
         }
 
@@ -88,9 +98,16 @@ if len(sys.argv) <= 3:
     rows = []
     for path in sorted(kept.glob(f"{corpus}-*.npz")):
         trainer, run = path.stem.split("-")[1], np.load(path)
-        rows.append({"trainer": trainer, "seconds": float(run["seconds"]), **quality(run["vectors"])})
+        rows.append(
+            {"trainer": trainer, "seconds": float(run["seconds"]), **quality(run["vectors"])}
+        )
         if trainer in RIVALS:
-            rows.append({"trainer": f"{trainer}, centred", **quality(run["vectors"] - run["vectors"].mean(axis=0))})
+            rows.append(
+                {
+                    "trainer": f"{trainer}, centred",
+                    **quality(run["vectors"] - run["vectors"].mean(axis=0)),
+                }
+            )
     runs = pd.DataFrame(rows).groupby("trainer")
     spreads = {f"{name} sd": runs[name].std() for name in ("seconds", "ρ", "MRR")}
     print(runs.mean().assign(seeds=runs.size(), **spreads).round(4).to_string())

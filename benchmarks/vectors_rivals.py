@@ -16,7 +16,9 @@ from malmoi.store.stage import all_cores
 def gensim(kind, sentences, terms, settings, spell=str, **options):
     lists = [line.split() for line in spell(sentences.read_text(encoding="utf-8")).splitlines()]
     shared = {name: value for name, value in settings.items() if name != "dim"}
-    seconds, model = timed(kind, lists, sg=1, vector_size=settings["dim"], workers=all_cores(), **shared, **options)
+    seconds, model = timed(
+        kind, lists, sg=1, vector_size=settings["dim"], workers=all_cores(), **shared, **options
+    )
     return seconds, model.wv[[spell(term) for term in terms]]
 
 
@@ -33,13 +35,30 @@ def gensim_jamo(sentences, terms, settings):
 
 
 def fasttext_program(sentences, terms, settings):
-    names = {"window": "ws", "epochs": "epoch", "negative": "neg", "min_count": "minCount", "sample": "t"}
+    names = {
+        "window": "ws",
+        "epochs": "epoch",
+        "negative": "neg",
+        "min_count": "minCount",
+        "sample": "t",
+    }
     options = {names.get(name, name): value for name, value in settings.items()}
     with tempfile.TemporaryDirectory() as folder:
-        options |= {"input": sentences, "output": f"{folder}/model", "minn": 1, "maxn": 3, "thread": all_cores()}
+        options |= {
+            "input": sentences,
+            "output": f"{folder}/model",
+            "minn": 1,
+            "maxn": 3,
+            "thread": all_cores(),
+        }
         flags = [part for name, value in options.items() for part in (f"-{name}", str(value))]
-        seconds, _ = timed(subprocess.run, ["fasttext", "skipgram", "-verbose", "0", *flags], check=True)
+        seconds, _ = timed(
+            subprocess.run, ["fasttext", "skipgram", "-verbose", "0", *flags], check=True
+        )
         return seconds, KeyedVectors.load_word2vec_format(f"{folder}/model.vec")[terms]
 
 
-RIVALS = {rival.__name__: rival for rival in (gensim_word2vec, gensim_syllables, gensim_jamo, fasttext_program)}
+RIVALS = {
+    rival.__name__: rival
+    for rival in (gensim_word2vec, gensim_syllables, gensim_jamo, fasttext_program)
+}

@@ -68,7 +68,9 @@ def command(*arguments):
 
 
 def run(*arguments, stdin=None):
-    return subprocess.run(command(*arguments), input=stdin, capture_output=True, encoding="utf-8", check=False)
+    return subprocess.run(
+        command(*arguments), input=stdin, capture_output=True, encoding="utf-8", check=False
+    )
 
 
 def run_json(*arguments, stdin=None):
@@ -83,7 +85,9 @@ def dom_of(url, profile):
     flags += " --disable-component-update --disable-sync --virtual-time-budget=10000 --dump-dom"
     flags += " --no-sandbox" if hasattr(os, "geteuid") and os.geteuid() == 0 else ""
     arguments = ["chromium", *flags.split(), f"--user-data-dir={profile}", str(url)]
-    return subprocess.run(arguments, capture_output=True, encoding="utf-8", check=True, timeout=120).stdout
+    return subprocess.run(
+        arguments, capture_output=True, encoding="utf-8", check=True, timeout=120
+    ).stdout
 
 
 def stages_in(state, build):

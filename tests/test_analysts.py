@@ -17,7 +17,7 @@ from sklearn.pipeline import make_pipeline
 
 import malmoi
 from conftest import SAMPLE, TOKENISED
-from malmoi.plots.layout import text_width
+from malmoi.show.plots.layout import text_width
 
 
 def cell(value):
@@ -25,7 +25,10 @@ def cell(value):
 
 
 def words_in(plot):
-    return {element.text for element in ElementTree.fromstring(cell(plot)["image/svg+xml"]).iterfind(".//{*}text")}
+    return {
+        element.text
+        for element in ElementTree.fromstring(cell(plot)["image/svg+xml"]).iterfind(".//{*}text")
+    }
 
 
 def test_a_build_and_its_models_show_what_they_hold(sample):
@@ -58,10 +61,14 @@ def test_a_plot_keeps_its_words_as_text(sample, name):
 
 def test_plots_take_words_and_groups(sample, tmp_path):
     assert {"숙소", "음식", "쇼핑"} <= words_in(sample.plot.keywords(by="category"))
-    assert {"배송", *sample.pmi.associations("배송", 5)["term"]} <= words_in(sample.plot.network("배송", k=5))
+    assert {"배송", *sample.pmi.associations("배송", 5)["term"]} <= words_in(
+        sample.plot.network("배송", k=5)
+    )
     assert words_in(sample.plot.vectors(["숙소", "호텔", "배송"])) == {"숙소", "호텔", "배송"}
     sample.plot.cloud(label="negative").save(tmp_path / "cloud.svg")
-    assert sample.topics.words("negative")["term"][0] in (tmp_path / "cloud.svg").read_text(encoding="utf-8")
+    assert sample.topics.words("negative")["term"][0] in (tmp_path / "cloud.svg").read_text(
+        encoding="utf-8"
+    )
     with pytest.raises(malmoi.InputError, match="not a period"):
         sample.plot.trends(by="category")
 
@@ -82,7 +89,10 @@ def test_the_words_of_a_cloud_all_fit_and_do_not_overlap(sample):
 
 @pytest.mark.parametrize("date", ["date", None], ids=["named", "only kept"])
 def test_a_trend_is_a_share_of_its_period(tmp_path, date):
-    texts, dates = ["눈 밥", "비 밥 밥 밥", "눈 밥 밥 밥", "눈"], ["2025-01-05", "2025-07-01", "2025-07-09", None]
+    texts, dates = (
+        ["눈 밥", "비 밥 밥 밥", "눈 밥 밥 밥", "눈"],
+        ["2025-01-05", "2025-07-01", "2025-07-09", None],
+    )
     frame = pd.DataFrame({"text": texts, "date": dates})
     build = malmoi.build(frame, out=tmp_path, date=date, only="terms", settings=TOKENISED)
     rows = build.plot.trends("눈", by="month").data
@@ -97,17 +107,27 @@ def test_a_concordance_gives_each_occurrence_in_its_sentence(build_texts):
         ["0", "밥을 ", "먹", "고   빵도 먹었다."],
         ["0", "밥을 먹고   빵도 ", "먹", "었다."],
     ]
-    assert build.concordance("먹다", k=1, width=2).to_numpy().tolist() == [["0", "을 ", "먹", "고 "]]
+    assert build.concordance("먹다", k=1, width=2).to_numpy().tolist() == [
+        ["0", "을 ", "먹", "고 "]
+    ]
     with pytest.raises(malmoi.InputError, match="not a term"):
         build.concordance("오카리나")
 
 
 def test_a_concordance_finds_a_compound_or_phrase_inside_one_sentence(build_texts):
-    texts = ["남자주인공이 멋있다", "그 남자 주인공은 별로다", "멋진 남자였다. 주인공은 별로다.", "주인공 남자"]
+    texts = [
+        "남자주인공이 멋있다",
+        "그 남자 주인공은 별로다",
+        "멋진 남자였다. 주인공은 별로다.",
+        "주인공 남자",
+    ]
     build = build_texts(texts, only="terms")
     for word in ("남자주인공", "남자 주인공이"):
         found = build.concordance(word)
-        assert dict(zip(found["id"], found["match"], strict=True)) == {"0": "남자주인공", "1": "남자 주인공"}
+        assert dict(zip(found["id"], found["match"], strict=True)) == {
+            "0": "남자주인공",
+            "1": "남자 주인공",
+        }
 
 
 def test_the_tokenizer_gives_the_terms_of_the_build(sample, reviews):
@@ -121,16 +141,33 @@ def test_a_pipeline_with_the_tokenizer_can_be_cloned_and_pickled():
     tokenizer = malmoi.Tokenizer(settings={"terms.stopwords": ["방"]})
     assert tokenizer("방이 깨끗했어요") == ["깨끗하다"]
     vectorizer = TfidfVectorizer(tokenizer=tokenizer, token_pattern=None, ngram_range=(1, 2))
-    pipeline = clone(make_pipeline(vectorizer, LogisticRegression())).fit(["방이 깨끗해요", "방이 더러워요"], [1, 0])
+    pipeline = clone(make_pipeline(vectorizer, LogisticRegression())).fit(
+        ["방이 깨끗해요", "방이 더러워요"], [1, 0]
+    )
     assert list(pickle.loads(pickle.dumps(pipeline)).predict(["더러웠다", "깨끗한 곳"])) == [0, 1]
 
 
 def imported_by(code):
     code = f"import sys, malmoi, malmoi.cli; {code}; print(*sys.modules)"
-    return set(subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split())
+    return set(
+        subprocess.run(
+            [sys.executable, "-c", code], capture_output=True, text=True, check=True
+        ).stdout.split()
+    )
 
 
 def test_loading_imports_no_model_and_building_no_plot_library(sample, out):
     plotting = {"altair", "jinja2", "vl_convert"}
-    assert not imported_by(f"malmoi.load({str(sample.path)!r})") & {"pandas", "kiwipiepy", "numba", "gensim", *plotting}
-    assert not imported_by(f"malmoi.build({str(SAMPLE.parents[1] / 'sample.toml')!r}, out={str(out)!r})") & plotting
+    assert not imported_by(f"malmoi.load({str(sample.path)!r})") & {
+        "pandas",
+        "kiwipiepy",
+        "numba",
+        "gensim",
+        *plotting,
+    }
+    assert (
+        not imported_by(
+            f"malmoi.build({str(SAMPLE.parents[1] / 'sample.toml')!r}, out={str(out)!r})"
+        )
+        & plotting
+    )

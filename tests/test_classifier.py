@@ -8,16 +8,18 @@ from sklearn.metrics import precision_recall_fscore_support
 
 import malmoi
 from conftest import SAMPLE, TOKENISED, assert_same_tables, run_json
-from malmoi.classifier.features import Bags
-from malmoi.classifier.network import descend, network_of, probabilities
 from malmoi.corpus import documents
+from malmoi.models.classifier.features import Bags
+from malmoi.models.classifier.network import descend, network_of, probabilities
 
 WITHOUT_WORD2VEC = {**TOKENISED, "word2vec.min_count": 10**6}
 
 
 def build(out, texts, labels, settings=WITHOUT_WORD2VEC, **options):
     frame = pd.DataFrame({"text": texts, "label": labels})
-    return malmoi.build(frame, out=out, label="label", only="classifier", settings=settings, **options)
+    return malmoi.build(
+        frame, out=out, label="label", only="classifier", settings=settings, **options
+    )
 
 
 def held_out(built):
@@ -40,9 +42,20 @@ def test_a_step_follows_the_gradient_of_a_plain_numpy_loss(layers):
             values = weights[units] @ (np.maximum(values, 0) if layer else values) + biases[units]
         return np.log(np.exp(values).sum()) - values[label]
 
-    network, bags = network_of(*before, bounds), Bags(np.array([*rows, -1], np.int32), np.array([0, 4]))
+    network, bags = (
+        network_of(*before, bounds),
+        Bags(np.array([*rows, -1], np.int32), np.array([0, 4])),
+    )
     assert probabilities(network, bags)[0, label] == pytest.approx(np.exp(-loss()), rel=1e-5)
-    descend(network, bags, np.array([label], np.int32), np.array([0]), np.array([1, 0.5], np.float32), 0.0, 0)
+    descend(
+        network,
+        bags,
+        np.array([label], np.int32),
+        np.array([0]),
+        np.array([1, 0.5], np.float32),
+        0.0,
+        0,
+    )
     after = (network.vectors[:, :dim], network.weights[:, :dim], network.biases)
     for old, new, rate in zip(before, after, (1, 0.5, 0.5), strict=True):
         gradient, untouched = np.zeros_like(old), loss()
@@ -77,10 +90,14 @@ def test_the_stored_scores_are_those_of_the_held_out_documents(sample, tmp_path)
     cases, scores = held_out(sample), sample.classifier.scores().set_index("model")
     rest = pd.read_csv(SAMPLE)
     rest.loc[rest["id"].isin(cases["id"]), "label"] = None
-    topics = malmoi.build(rest, out=tmp_path, id="id", label="label", only="topics").topics.score(cases["text"])
+    topics = malmoi.build(rest, out=tmp_path, id="id", label="label", only="topics").topics.score(
+        cases["text"]
+    )
     predictions = {
         "classifier": sample.classifier.predict(cases["text"])["label"].to_numpy(),
-        "topics": topics["label"][:2].to_numpy()[topics["probability"].to_numpy().reshape(-1, 2).argmax(axis=1)],
+        "topics": topics["label"][:2].to_numpy()[
+            topics["probability"].to_numpy().reshape(-1, 2).argmax(axis=1)
+        ],
     }
     for model, predicted in predictions.items():
         stored, accuracy = scores.loc[model], (predicted == cases["label"].to_numpy()).mean()
@@ -94,14 +111,23 @@ def test_held_out_and_unlabelled_texts_teach_nothing(tmp_path):
     built = build(tmp_path, [f"w{n} w{n}" for n in range(90)], ["a", "b", None] * 30)
     table = built.table("documents").drop(held_out(built).index).dropna()
     assert len(table) == 54
-    assert set(built.table("classifier_vectors")["token"]) == {"<unk>", "<s>", "</s>", *" ".join(table["text"]).split()}
+    assert set(built.table("classifier_vectors")["token"]) == {
+        "<unk>",
+        "<s>",
+        "</s>",
+        *" ".join(table["text"]).split(),
+    }
 
 
 def test_word_order_tells_three_labels_apart_without_word2vec(tmp_path):
     orders = ["가 나 다", "다 나 가", "나 가 다"]
     built = build(tmp_path, orders * 40, ["x", "y", "z"] * 40)
     assert not built.has("word2vec")
-    assert built.classifier.predict([f"<s> 처음 {text}" for text in orders])["label"].tolist() == ["x", "y", "z"]
+    assert built.classifier.predict([f"<s> 처음 {text}" for text in orders])["label"].tolist() == [
+        "x",
+        "y",
+        "z",
+    ]
     assert built.classifier.probabilities(orders).sum(axis=1).tolist() == pytest.approx([1, 1, 1])
 
 
@@ -110,8 +136,12 @@ def test_tokens_start_from_their_terms_vectors(tmp_path):
     built = malmoi.build(SAMPLE, out=tmp_path, label="label", only="classifier", settings=settings)
     vectors = built.table("classifier_vectors").query("prefix < 0").set_index("token")["vector"]
     ours = np.stack(vectors[["숙소/NNG", "먹/VV", "깨끗/XR"]])
-    theirs = np.stack(built.table("word2vec").set_index("term")["vector"][["숙소", "먹다", "깨끗하다"]])
-    np.testing.assert_allclose(ours @ ours.T / (ours**2).sum(), theirs @ theirs.T / (theirs**2).sum(), atol=1e-4)
+    theirs = np.stack(
+        built.table("word2vec").set_index("term")["vector"][["숙소", "먹다", "깨끗하다"]]
+    )
+    np.testing.assert_allclose(
+        ours @ ours.T / (ours**2).sum(), theirs @ theirs.T / (theirs**2).sum(), atol=1e-4
+    )
     assert np.abs(vectors["이/JKS"]).max() < 1e-6
 
 
@@ -122,12 +152,21 @@ def test_workers_and_shards_change_no_byte(tmp_path, monkeypatch):
     monkeypatch.setattr(documents, "SHARD_BYTES", 300)
     second = build(tmp_path / "b", texts, labels, TOKENISED, workers=1)
     assert_same_tables(first, second)
-    assert first.manifest.stages["classifier"].tables == second.manifest.stages["classifier"].tables != {}
+    assert (
+        first.manifest.stages["classifier"].tables
+        == second.manifest.stages["classifier"].tables
+        != {}
+    )
 
 
 @pytest.mark.parametrize(
     ("labels", "reason"),
-    [([None] * 40, "no document"), (["a"] * 40, "fewer than two"), (["a", "b"] * 5, "too few"), (range(40), "too few")],
+    [
+        ([None] * 40, "no document"),
+        (["a"] * 40, "fewer than two"),
+        (["a", "b"] * 5, "too few"),
+        (range(40), "too few"),
+    ],
 )
 def test_too_little_to_learn_from_says_how_to_name_a_column(tmp_path, labels, reason):
     built = build(tmp_path, ["좋다"] * len(labels), list(labels))
@@ -137,17 +176,29 @@ def test_too_little_to_learn_from_says_how_to_name_a_column(tmp_path, labels, re
 
 def test_a_rate_that_diverges_is_an_error(tmp_path):
     with pytest.raises(malmoi.InputError, match="learning_rate below"):
-        build(tmp_path, ["가", "나"] * 20, ["a", "b"] * 20, {**WITHOUT_WORD2VEC, "classifier.learning_rate": 1e30})
+        build(
+            tmp_path,
+            ["가", "나"] * 20,
+            ["a", "b"] * 20,
+            {**WITHOUT_WORD2VEC, "classifier.learning_rate": 1e30},
+        )
 
 
 def test_the_commands_on_a_kept_column(tmp_path):
     frame = pd.DataFrame({"text": ["좋다", "싫다"] * 20, "mood": ["up", "down"] * 20})
     out = tmp_path / "out"
-    built = malmoi.build(frame, out=out, only="classifier", settings={**WITHOUT_WORD2VEC, "classifier.by": "mood"})
-    assert [row["label"] for row in run_json("classify", out, stdin="싫다\n좋다\n")] == ["down", "up"]
+    built = malmoi.build(
+        frame, out=out, only="classifier", settings={**WITHOUT_WORD2VEC, "classifier.by": "mood"}
+    )
+    assert [row["label"] for row in run_json("classify", out, stdin="싫다\n좋다\n")] == [
+        "down",
+        "up",
+    ]
 
     cases = tmp_path / "cases.csv"
-    cases.write_text("글,mood,답\n좋다,up,up\n싫다,down,down\n좋다,up,other\n싫다,down,\n", encoding="utf-8")
+    cases.write_text(
+        "글,mood,답\n좋다,up,up\n싫다,down,down\n좋다,up,other\n싫다,down,\n", encoding="utf-8"
+    )
     (figures,) = run_json("evaluate", out, "classify", cases, "--text", "글", "--label", "답")
     assert (figures["texts"], figures["accuracy"]) == (3, pytest.approx(2 / 3))
     scores = {row["label"]: (row["precision"], row["recall"]) for row in figures["labels"]}

@@ -10,7 +10,9 @@ from conftest import SAMPLE, run, run_json
 
 
 def test_build_from_a_recipe_with_flags_over_it(tmp_path):
-    (tmp_path / "a.csv").write_text("번호,본문\n1,숙소가 깨끗해요\n2,\n3,조식이 맛있어요\n", encoding="utf-8")
+    (tmp_path / "a.csv").write_text(
+        "번호,본문\n1,숙소가 깨끗해요\n2,\n3,조식이 맛있어요\n", encoding="utf-8"
+    )
     (tmp_path / "stop.txt").write_text("조식", encoding="utf-8")
     recipe = 'sources = "a.csv"\nout = "out"\nid = "번호"\n[lm]\norder = 2\n[terms]\nstopwords = "stop.txt"'
     (tmp_path / "r.toml").write_text(recipe, encoding="utf-8")
@@ -41,21 +43,35 @@ def test_rewrite_reads_standard_input(sample):
 
 def test_commands_give_what_python_gives(sample):
     found = sample.tfidf.search("숙소", k=3)
-    assert run_json("search", sample.path, "숙소", "-k", 3) == found.assign(query="숙소").to_dict("records")
-    assert run_json("similar", sample.path, "숙소") == sample.word2vec.similar("숙소").to_dict("records")
+    assert run_json("search", sample.path, "숙소", "-k", 3) == found.assign(query="숙소").to_dict(
+        "records"
+    )
+    assert run_json("similar", sample.path, "숙소") == sample.word2vec.similar("숙소").to_dict(
+        "records"
+    )
     scored, empty = run_json("score", sample.path, "방이 깨끗해요", "")
     assert scored == sample.lm.score("방이 깨끗해요").iloc[0].to_dict()
     assert empty["perplexity"] is None
-    assert [row["term"] for row in run_json("analyze", "밥을 먹었다")] == ["밥", None, "먹다", None, None]
+    assert [row["term"] for row in run_json("analyze", "밥을 먹었다")] == [
+        "밥",
+        None,
+        "먹다",
+        None,
+        None,
+    ]
 
 
 def test_exports_build_the_same_models_again(sample, tmp_path):
     for name in ("sentences", "tokens"):
         run_json("export", sample.path, name, tmp_path / f"{name}.txt")
-    assert (tmp_path / "sentences.txt").read_text("utf-8").split() == sample.table("terms")["term"].tolist()
+    assert (tmp_path / "sentences.txt").read_text("utf-8").split() == sample.table("terms")[
+        "term"
+    ].tolist()
     flags = ["--out", tmp_path / "out", "--only", "lm", "--set", "morphemes.analyzer=whitespace"]
     run_json("build", tmp_path / "tokens.txt", *flags)
-    pd.testing.assert_frame_equal(malmoi.load(tmp_path / "out").table("lm_ngrams"), sample.table("lm_ngrams"))
+    pd.testing.assert_frame_equal(
+        malmoi.load(tmp_path / "out").table("lm_ngrams"), sample.table("lm_ngrams")
+    )
 
 
 @pytest.mark.parametrize(
@@ -77,7 +93,9 @@ def test_wrong_input_ends_with_status_2(tmp_path, arguments, message):
 
 def test_help_loads_no_heavy_library():
     code = "import sys, malmoi.cli; print(*sys.modules)"
-    loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
+    loaded = subprocess.run(
+        [sys.executable, "-c", code], capture_output=True, text=True, check=True
+    ).stdout.split()
     assert not {"numpy", "pyarrow", "pandas", "pydantic"} & set(loaded)
 
 
@@ -96,6 +114,9 @@ def test_corpus_text_stays_text_in_excel_and_on_a_terminal(build_texts, tmp_path
     built = build_texts(["=SUM(A1) 숙소", "숙소 \x1b[2J 지우기\n둘째 줄"], only="tfidf")
     assert run("search", built.path, "숙소", "--csv", tmp_path / "a.csv").returncode == 0
     assert (tmp_path / "a.csv").read_bytes().startswith(b"\xef\xbb\xbf")
-    assert set(pd.read_csv(tmp_path / "a.csv")["text"]) == {"'=SUM(A1) 숙소", "숙소 \x1b[2J 지우기\n둘째 줄"}
+    assert set(pd.read_csv(tmp_path / "a.csv")["text"]) == {
+        "'=SUM(A1) 숙소",
+        "숙소 \x1b[2J 지우기\n둘째 줄",
+    }
     shown = run("search", built.path, "숙소").stdout
     assert "\x1b" not in shown and len(shown.splitlines()) == 3

@@ -8,7 +8,9 @@ from conftest import TOKENISED
 def words_read(tmp_path, text):
     (tmp_path / "words.txt").write_text(text, encoding="cp949")
     settings = TOKENISED | {"morphemes.dictionary": tmp_path / "words.txt"}
-    built = malmoi.build(pd.DataFrame({"text": ["글"]}), out=tmp_path / "out", only="morphemes", settings=settings)
+    built = malmoi.build(
+        pd.DataFrame({"text": ["글"]}), out=tmp_path / "out", only="morphemes", settings=settings
+    )
     return list(built.settings("morphemes").dictionary)
 
 
@@ -33,7 +35,9 @@ def test_a_word_may_hold_spaces_and_signs(tmp_path):
     assert words_read(tmp_path, "\n".join(words)) == [(word, "NNP", 0) for word in words]
 
 
-@pytest.mark.parametrize("text", ["다우니, 샤프란", "다우니,NPP", "품사,단어\nNNP,다우니", "다우니\tNNP\t높음"])
+@pytest.mark.parametrize(
+    "text", ["다우니, 샤프란", "다우니,NPP", "품사,단어\nNNP,다우니", "다우니\tNNP\t높음"]
+)
 def test_what_could_be_misread_is_refused(tmp_path, text):
     with pytest.raises(malmoi.InputError, match="line 1"):
         words_read(tmp_path, text)

@@ -7,16 +7,22 @@ import pytest
 
 import malmoi
 from conftest import TOKENISED, run_json
-from malmoi.engines.nori import dictionary_lines
 from malmoi.errors import InputError
-from malmoi.exports import review_beside
 from malmoi.korean.analyzer import UserWord
-from malmoi.rewrite.review import Decision, read_review
-from malmoi.rewrite.settings import RewriteSettings
+from malmoi.queries import review_beside
+from malmoi.queries.engines.nori import dictionary_lines
+from malmoi.queries.rewrite.review import Decision, read_review
+from malmoi.queries.rewrite.settings import RewriteSettings
 
 HEADER = "decision,typed,replacement,kind\n"
 TEXTS = [
-    *["게스트하우스 추천합니다.", "호텔 조식이 좋아요.", "초콜릿 맛이 진해요.", "여행가방을 샀어요."] * 6,
+    *[
+        "게스트하우스 추천합니다.",
+        "호텔 조식이 좋아요.",
+        "초콜릿 맛이 진해요.",
+        "여행가방을 샀어요.",
+    ]
+    * 6,
     *["초콜렛 선물을 받았어요.", "초코렛 포장이 예뻐요."] * 2,
     "비회원으로 주문했어요.",
     "회원 가입을 했어요.",
@@ -31,7 +37,9 @@ def shop(tmp_path_factory):
     out = tmp_path_factory.mktemp("shop")
 
     def build(**rewrite):
-        return malmoi.build(pd.DataFrame({"text": TEXTS}), out=out, only="rewrite", settings={"rewrite": rewrite})
+        return malmoi.build(
+            pd.DataFrame({"text": TEXTS}), out=out, only="rewrite", settings={"rewrite": rewrite}
+        )
 
     return build
 
@@ -59,19 +67,34 @@ def review(tmp_path):
 
 
 def entries(path):
-    return [line for line in path.read_text(encoding="utf-8").splitlines() if not line.startswith("#")]
+    return [
+        line for line in path.read_text(encoding="utf-8").splitlines() if not line.startswith("#")
+    ]
 
 
 def offered(result):
-    words = [c["word"] for word in result["unknown"] + result["variants"] for c in word["candidates"]]
+    words = [
+        c["word"] for word in result["unknown"] + result["variants"] for c in word["candidates"]
+    ]
     return " ".join([result["rewritten"], *words, *result["related"]])
 
 
 def test_a_log_gives_one_way_rules_and_the_collection_two_way_groups(shop, export):
-    rules, rows = export(shop(), "게스트하우수\t7", "게스트하우수에서 조식\t2", "ghxpf", "호텔", "유설탕")
-    assert rules == ["ghxpf => ghxpf, 호텔", "게스트하우수 => 게스트하우수, 게스트하우스", "초콜릿, 초코렛, 초콜렛"]
+    rules, rows = export(
+        shop(), "게스트하우수\t7", "게스트하우수에서 조식\t2", "ghxpf", "호텔", "유설탕"
+    )
+    assert rules == [
+        "ghxpf => ghxpf, 호텔",
+        "게스트하우수 => 게스트하우수, 게스트하우스",
+        "초콜릿, 초코렛, 초콜렛",
+    ]
     first = rows.iloc[0]
-    assert first[["decision", "typed", "exported", "searches"]].tolist() == ["", "게스트하우수", "yes", "9"]
+    assert first[["decision", "typed", "exported", "searches"]].tolist() == [
+        "",
+        "게스트하우수",
+        "yes",
+        "9",
+    ]
     assert first[["typed_hits", "replacement_hits"]].tolist() == ["0", "6"]
     assert rows.loc["초콜렛", "kind"] == "variant"
 
@@ -91,7 +114,9 @@ def test_nothing_private_is_exported(shop, export, tmp_path):
     rules, _ = export(shop(), "게스트하 010-2345-6789 우스", "ghxpf kim@example.com 900101-1234567")
     assert rules[:2] == ["ghxpf => ghxpf, 호텔", "게스트하 우스 => 게스트하 우스, 게스트하우스"]
     for name in ("synonyms.txt", "synonyms.review.csv"):
-        assert not re.search("2345|kim|example|900101", (tmp_path / name).read_text(encoding="utf-8"))
+        assert not re.search(
+            "2345|kim|example|900101", (tmp_path / name).read_text(encoding="utf-8")
+        )
 
 
 def test_signs_stay_text_in_rules_and_cells(shop, export):
@@ -105,7 +130,9 @@ def test_decisions_come_back_from_korean_excel_and_outlast_the_next_export(shop,
     _, rows = export(shop(rules={"+조식": "조식"}), "게스트하우수", "ghxpf")
     rows.loc[["'+조식", "ghxpf", "게스트하우수"], "decision"] = ["승인", "Accept ", "X"]
     path = tmp_path / "synonyms.review.csv"
-    rows[rows.columns[::-1]].assign(메모="똠").to_csv(path, index=False, encoding="cp949", lineterminator="\r\n")
+    rows[rows.columns[::-1]].assign(메모="똠").to_csv(
+        path, index=False, encoding="cp949", lineterminator="\r\n"
+    )
 
     before = (tmp_path / "synonyms.txt").read_bytes(), path.read_bytes()
     with pytest.raises(InputError, match="decisions that this build lacks"):
@@ -161,9 +188,16 @@ def test_the_nori_dictionary_lists_no_noun_with_its_particle(build_texts, tmp_pa
 
 def test_an_accepted_variant_goes_both_ways_and_replaces_nothing(shop, export, review):
     build = shop(
-        review=review("accept,초콜릿,초콜렛,variant", "refuse,초코렛,초콜릿,variant", "o,캐리어,여행가방,variant")
+        review=review(
+            "accept,초콜릿,초콜렛,variant",
+            "refuse,초코렛,초콜릿,variant",
+            "o,캐리어,여행가방,variant",
+        )
     )
-    assert [set(rule.split(", ")) for rule in export(build)[0]] == [{"여행가방", "캐리어"}, {"초콜릿", "초콜렛"}]
+    assert [set(rule.split(", ")) for rule in export(build)[0]] == [
+        {"여행가방", "캐리어"},
+        {"초콜릿", "초콜렛"},
+    ]
     assert build.rewrite("초콜릿")["rewritten"] == "초콜릿"
 
 
@@ -192,7 +226,9 @@ def test_a_review_without_its_columns_is_an_error(tmp_path):
 
 def test_the_command_names_the_review_file(shop, tmp_path):
     (tmp_path / "log.txt").write_text("ghxpf\n", encoding="cp949")
-    (result,) = run_json("export", shop().path, "synonyms", tmp_path / "s.txt", "--queries", tmp_path / "log.txt")
+    (result,) = run_json(
+        "export", shop().path, "synonyms", tmp_path / "s.txt", "--queries", tmp_path / "log.txt"
+    )
     assert result["review"] == str(tmp_path / "s.review.csv")
     assert entries(tmp_path / "s.txt")[0] == "ghxpf => ghxpf, 호텔"
 
@@ -217,7 +253,13 @@ def test_the_nori_dictionary_is_well_formed(sample, tmp_path):
 
 
 def test_the_nori_dictionary_takes_long_new_words_and_the_users_nouns_that_it_can_spell():
-    own = [UserWord("c++"), UserWord("c#"), UserWord("비회원"), UserWord("해리 포터"), UserWord("킹받", "VV")]
+    own = [
+        UserWord("c++"),
+        UserWord("c#"),
+        UserWord("비회원"),
+        UserWord("해리 포터"),
+        UserWord("킹받", "VV"),
+    ]
     lexicon = SimpleNamespace(compounds={}, terms=[], pos=[], count=len)
     lines = dictionary_lines(lexicon, None, ["비회원", "숨숨집", "꿀잼"], own)
     assert [line for line in lines if not line.startswith("#")] == ["c++", "비회원", "숨숨집"]

@@ -12,7 +12,9 @@ from malmoi.store.progress import Watcher
 def night(tmp_path):
     def build(word, rows=10, watcher=None, **settings):
         frame = pd.DataFrame({"text": [f"{word} 글 {n}" for n in range(rows)]})
-        return malmoi.build(frame, out=tmp_path, only="terms", settings=TOKENISED | settings, watcher=watcher).id
+        return malmoi.build(
+            frame, out=tmp_path, only="terms", settings=TOKENISED | settings, watcher=watcher
+        ).id
 
     return build
 
@@ -92,4 +94,6 @@ def test_a_file_that_is_only_named_like_ours_is_left_alone(night, tmp_path):
     for touch in (lambda: night("가"), lambda: malmoi.verify(tmp_path)):
         with pytest.raises(malmoi.InputError):
             touch()
-    assert [(path.name, path.read_text()) for path in tmp_path.iterdir()] == [("malmoi.json", '{"mine": 1}')]
+    assert [(path.name, path.read_text()) for path in tmp_path.iterdir()] == [
+        ("malmoi.json", '{"mine": 1}')
+    ]

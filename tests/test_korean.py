@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from malmoi.korean.jamo import to_jamo
 from malmoi.korean.keyboard import from_keys, to_keys
 from malmoi.korean.sounds import SWAP_COST, costs, encode
-from malmoi.rewrite.trie import Trie
+from malmoi.queries.rewrite.trie import Trie
 
 hangul = st.text(st.characters(min_codepoint=0xAC00, max_codepoint=0xD7A3), min_size=1, max_size=6)
 
@@ -51,6 +51,10 @@ def plain_distance(a, b):
 def test_the_trie_finds_what_a_full_scan_finds(words):
     typed, *sounds = encode(words)
     sounds.sort()
-    expected = {row: cost for row, word in enumerate(sounds) if (cost := plain_distance(word, typed)) <= 1.72}
+    expected = {
+        row: cost
+        for row, word in enumerate(sounds)
+        if (cost := plain_distance(word, typed)) <= 1.72
+    }
     found = Trie(pa.chunked_array([sounds]), np.zeros(len(sounds))).near(typed, budget=1.72, beam=9)
     assert dict(found) == pytest.approx(expected, abs=1e-5)

@@ -13,9 +13,9 @@ from hypothesis import strategies as st
 from conftest import TOKENISED, run_json
 from malmoi.corpus.language import Language
 from malmoi.corpus.settings import MorphemesSettings, TermsSettings
-from malmoi.lm.model import LanguageModel
-from malmoi.lm.settings import LmSettings
-from malmoi.lm.stage import LM
+from malmoi.models.lm.model import LanguageModel
+from malmoi.models.lm.settings import LmSettings
+from malmoi.models.lm.stage import LM
 from malmoi.store.tables import MemoryTable
 
 
@@ -26,14 +26,20 @@ def textbook_kneser_ney(lines, order):
         words = ("<s>", *line.split(), "</s>")
         raw.update(words[i : i + n] for n in range(1, order + 1) for i in range(len(words) - n + 1))
     preceded = Counter(gram[1:] for gram in raw)
-    counts = {g: c if len(g) == order or g[0] == "<s>" else preceded[g] for g, c in raw.items() if g != ("<s>",)}
+    counts = {
+        g: c if len(g) == order or g[0] == "<s>" else preceded[g]
+        for g, c in raw.items()
+        if g != ("<s>",)
+    }
     followers = defaultdict(dict)
     for gram, count in counts.items():
         followers[gram[:-1]][gram[-1]] = count
     discounts = {}
     for n in range(1, order + 1):
         t = Counter(count for gram, count in counts.items() if len(gram) == n)
-        discounts[n] = [0] + [k - (k + 1) * t[1] / (t[1] + 2 * t[2]) * t[k + 1] / t[k] for k in (1, 2, 3)]
+        discounts[n] = [0] + [
+            k - (k + 1) * t[1] / (t[1] + 2 * t[2]) * t[k + 1] / t[k] for k in (1, 2, 3)
+        ]
 
     def probability(word, context):
         lower = probability(word, context[1:]) if context else 1 / (len(followers[()]) + 1)
@@ -55,14 +61,18 @@ def test_scores_follow_the_definition(sample, build_texts, tmp_path, order):
     probability = textbook_kneser_ney(train, order)
     for line, row in zip(test, scores.itertuples(), strict=True):
         words = ("<s>", *line.split(), "</s>")
-        steps = [probability(words[i], words[max(0, i - order + 1) : i]) for i in range(1, len(words))]
+        steps = [
+            probability(words[i], words[max(0, i - order + 1) : i]) for i in range(1, len(words))
+        ]
         assert row.log_prob == pytest.approx(sum(map(math.log10, steps)), abs=1e-4)
         assert row.perplexity == pytest.approx(math.prod(steps) ** (-1 / len(steps)), rel=1e-4)
     assert scores["oov"].sum() > 0
 
 
 def test_natural_order_scores_better(sample):
-    natural, scrambled, empty = sample.lm.score(["방이 깨끗하고 좋았어요", "좋았어요 깨끗하고 방이", ""]).itertuples()
+    natural, scrambled, empty = sample.lm.score(
+        ["방이 깨끗하고 좋았어요", "좋았어요 깨끗하고 방이", ""]
+    ).itertuples()
     assert natural.perplexity < scrambled.perplexity
     assert (empty.tokens, empty.log_prob) == (0, 0)
 
@@ -74,15 +84,24 @@ def test_a_tiny_corpus_gives_finite_perplexity(build_texts):
     assert scores["oov"].tolist() == [3, 0]
 
 
-corpora = st.lists(st.lists(st.sampled_from("abcde"), min_size=1, max_size=7).map(" ".join), min_size=1, max_size=30)
+corpora = st.lists(
+    st.lists(st.sampled_from("abcde"), min_size=1, max_size=7).map(" ".join),
+    min_size=1,
+    max_size=30,
+)
 
 
 def in_memory(lines, **options):
     rows = [(doc, 0, word, "") for doc, line in enumerate(lines) for word in line.split()]
     morphemes = pa.table(list(zip(*rows, strict=True)), ["doc", "sentence", "form", "tag"])
     settings = LmSettings(**options)
-    tables = {name: MemoryTable(table) for name, table in LM.in_memory({"morphemes": morphemes}, settings).items()}
-    return LanguageModel(tables, settings, Language(MorphemesSettings(analyzer="whitespace"), TermsSettings()))
+    tables = {
+        name: MemoryTable(table)
+        for name, table in LM.in_memory({"morphemes": morphemes}, settings).items()
+    }
+    return LanguageModel(
+        tables, settings, Language(MorphemesSettings(analyzer="whitespace"), TermsSettings())
+    )
 
 
 @given(
@@ -95,7 +114,9 @@ def in_memory(lines, **options):
 def test_each_contexts_probabilities_sum_to_one(lines, order, smoothing, min_count, context):
     model = in_memory(lines, order=order, smoothing=smoothing, k=0.3, min_count=min_count)
     following = model.next(" ".join(context), k=100)
-    assert following["probability"].sum() == pytest.approx(1, abs=1e-5) or (smoothing == "mle" and following.empty)
+    assert following["probability"].sum() == pytest.approx(1, abs=1e-5) or (
+        smoothing == "mle" and following.empty
+    )
     for token, probability in zip(following["token"], following["probability"], strict=True):
         if context or token != "</s>":
             scores = model.score(" ".join([*context, token.replace("</s>", "")]), per_token=True)
@@ -114,8 +135,13 @@ def test_the_simple_estimators_agree_with_nltk(train, test, order, smoothing):
         "backoff": partial(nltk.lm.StupidBackoff, 0.3),
     }
     theirs = kinds[smoothing](**options)
-    theirs.fit([gram for gram in nltk.everygrams(words, max_len=order) if gram != ("<s>",)] for words in sentences)
-    ours = in_memory(train, order=order, smoothing=smoothing, k=0.5, weight=0.3).score(test, per_token=True)
+    theirs.fit(
+        [gram for gram in nltk.everygrams(words, max_len=order) if gram != ("<s>",)]
+        for words in sentences
+    )
+    ours = in_memory(train, order=order, smoothing=smoothing, k=0.5, weight=0.3).score(
+        test, per_token=True
+    )
     expected = [
         theirs.score(words[i], words[max(0, i - order + 1) : i])
         for words in (["<s>", *line.split(), "</s>"] for line in test)
@@ -148,8 +174,14 @@ def test_bigrams_of_words(build_texts):
     texts = ["이제 식사를 할 시간이다"] * 2 + ["할 일이 많다"] * 339
     bigrams = build_texts(texts, only="lm", settings=settings).lm.ngrams().set_index("ngram")
     assert bigrams.loc["할 시간이다"].tolist() == pytest.approx([2, 2 / 341])
-    bigrams = build_texts(["안녕하세요 만나서 진심으로 반가워요"], only="lm", settings=settings).lm.ngrams()["ngram"]
-    assert set(bigrams[~bigrams.str.contains("s>")]) == {"안녕하세요 만나서", "만나서 진심으로", "진심으로 반가워요"}
+    bigrams = build_texts(
+        ["안녕하세요 만나서 진심으로 반가워요"], only="lm", settings=settings
+    ).lm.ngrams()["ngram"]
+    assert set(bigrams[~bigrams.str.contains("s>")]) == {
+        "안녕하세요 만나서",
+        "만나서 진심으로",
+        "진심으로 반가워요",
+    }
 
 
 @pytest.mark.parametrize("unit", ["morphemes", "words", "syllables"])
@@ -164,11 +196,15 @@ def test_generation_follows_its_seed(sample):
     texts = [sample.lm.generate("숙소가", seed=seed) for seed in (0, 0, 1, 2, 3)]
     assert texts[0] == texts[1] and len(set(texts)) > 2
     assert all(text.startswith("숙소가") and "/" not in text for text in texts)
-    assert sample.lm.generate("숙소가", seed=1, top_k=1) == sample.lm.generate("숙소가", seed=2, temperature=0)
+    assert sample.lm.generate("숙소가", seed=1, top_k=1) == sample.lm.generate(
+        "숙소가", seed=2, temperature=0
+    )
 
 
 def test_a_blank_is_filled_from_both_sides(build_texts):
-    texts = ["아이스크림을 먹었는데 배가 아파서 누웠다"] * 6 + ["빙수를 먹었는데 이가 시려서 혼났다"] * 3
+    texts = ["아이스크림을 먹었는데 배가 아파서 누웠다"] * 6 + [
+        "빙수를 먹었는데 이가 시려서 혼났다"
+    ] * 3
     model = build_texts(texts, only="lm").lm
     assert model.next("아이스크림을 먹었는데")["form"][0] == "배"
     assert model.fill("아이스크림을 먹었는데 ___ 시려서")["word"][0] == "이가"
@@ -177,7 +213,9 @@ def test_a_blank_is_filled_from_both_sides(build_texts):
 
 def test_the_commands(sample, tmp_path):
     assert run_json("next", sample.path, "배송이") == sample.lm.next("배송이").to_dict("records")
-    assert run_json("generate", sample.path, "방이", "--seed", 3)[0]["text"] == sample.lm.generate("방이", seed=3)
+    assert run_json("generate", sample.path, "방이", "--seed", 3)[0]["text"] == sample.lm.generate(
+        "방이", seed=3
+    )
     (tmp_path / "test.txt").write_text("방이 깨끗해요\n뀨뛟쁗 최고\n", encoding="cp949")
     (figures,) = run_json("evaluate", sample.path, "perplexity", tmp_path / "test.txt")
     scores = sample.lm.score(["방이 깨끗해요", "뀨뛟쁗 최고"]).sum()

@@ -18,7 +18,7 @@ from hypothesis import strategies as st
 import malmoi
 from conftest import COLUMNS, ROOT, SAMPLE, assert_same_tables, command, run, run_json, stages_in
 from malmoi.corpus import documents, morphemes
-from malmoi.lm import counts
+from malmoi.models.lm import counts
 from malmoi.store.progress import Watcher
 from malmoi.store.spill import Spill
 
@@ -42,10 +42,14 @@ def test_a_truncated_export_is_held_back(sample, out, reviews, tmp_path):
 
 
 def test_a_lost_stage_and_a_wrong_rewrite_are_held_back(sample, out, reviews):
-    with pytest.raises(malmoi.BuildHeldError, match="lacks stages that the live build has: morphemes"):
+    with pytest.raises(
+        malmoi.BuildHeldError, match="lacks stages that the live build has: morphemes"
+    ):
         malmoi.build(reviews[1:], out=out, only="documents", **COLUMNS)
     gate = {"gate": {"rewrites": {"김치찌게": "김치찌개", "숙소": "호텔"}}, "lm.order": 2}
-    with pytest.raises(malmoi.BuildHeldError, match='live: it rewrites "숙소" as "숙소", not as "호텔"\\.'):
+    with pytest.raises(
+        malmoi.BuildHeldError, match='live: it rewrites "숙소" as "숙소", not as "호텔"\\.'
+    ):
         malmoi.build(reviews, out=out, settings=gate, **COLUMNS)
     assert malmoi.load(out).id == sample.id
 
@@ -53,22 +57,37 @@ def test_a_lost_stage_and_a_wrong_rewrite_are_held_back(sample, out, reviews):
 def test_a_dry_run_says_what_and_why(out, reviews, tmp_path):
     reviews.assign(category="같음").to_csv(tmp_path / "new.csv", index=False)
     before = sorted(out.rglob("*"))
-    (found,) = run_json("build", tmp_path / "new.csv", "--out", out, *FLAGS, "--set", "pmi.window=2", "--dry-run")
-    assert {name for name, step in found["stages"].items() if step["action"] == "build"} == {"documents", "pmi"}
+    (found,) = run_json(
+        "build", tmp_path / "new.csv", "--out", out, *FLAGS, "--set", "pmi.window=2", "--dry-run"
+    )
+    assert {name for name, step in found["stages"].items() if step["action"] == "build"} == {
+        "documents",
+        "pmi",
+    }
     assert found["stages"]["pmi"]["why"] == "changed: pmi.window"
 
     warnings, watcher = [], Watcher()
     watcher.warned = warnings.append
-    steps = malmoi.dry_run(SAMPLE, out=out, settings={"morphemes.dictionary": ["귤잼"]}, watcher=watcher, **COLUMNS)
-    assert steps[2] == {"stage": "terms", "action": "build", "why": "if morphemes comes out differently"}
-    assert warnings == ["Changed since the live build: morphemes.dictionary. Every text is analysed again."]
+    steps = malmoi.dry_run(
+        SAMPLE, out=out, settings={"morphemes.dictionary": ["귤잼"]}, watcher=watcher, **COLUMNS
+    )
+    assert steps[2] == {
+        "stage": "terms",
+        "action": "build",
+        "why": "if morphemes comes out differently",
+    }
+    assert warnings == [
+        "Changed since the live build: morphemes.dictionary. Every text is analysed again."
+    ]
     assert sorted(out.rglob("*")) == before
 
 
 def test_diff(out, reviews, tmp_path):
     reviews.loc[0, "text"] = "다시 쓴 글"
     added = pd.DataFrame({"id": [f"new{n}" for n in range(30)], "text": "호텔 오카리나"})
-    malmoi.build(pd.concat([reviews[~reviews["text"].str.contains("귤잼")], added]), out=out, **COLUMNS)
+    malmoi.build(
+        pd.concat([reviews[~reviews["text"].str.contains("귤잼")], added]), out=out, **COLUMNS
+    )
     (tmp_path / "queries.txt").write_text("오카리너\t5\n숙소\t3\n", encoding="utf-8")
     (found,) = run_json("diff", out, "--queries", tmp_path / "queries.txt")
     assert found["documents"] == {"old": 800, "new": 829, "added": 30, "removed": 1, "edited": 1}
@@ -98,16 +117,21 @@ def test_a_deleted_document_leaves_the_disk_with_its_last_build(tmp_path):
     def anywhere(word):
         def values(column):
             return [
-                str(c.values.dictionary if "list<element: dict" in str(c.type) else "") + str(c.to_pylist())
+                str(c.values.dictionary if "list<element: dict" in str(c.type) else "")
+                + str(c.to_pylist())
                 for c in column.chunks
             ]
 
         return any(
-            word in "".join(values(c)) for path in tmp_path.rglob("*.parquet") for c in pq.read_table(path).columns
+            word in "".join(values(c))
+            for path in tmp_path.rglob("*.parquet")
+            for c in pq.read_table(path).columns
         )
 
     texts = ["방이 깨끗해요", "조식이 맛있어요", "주차가 편해요"]
-    first = malmoi.build(pd.DataFrame({"text": [*texts, "비밀번호 유출"]}), out=tmp_path, only="rewrite")
+    first = malmoi.build(
+        pd.DataFrame({"text": [*texts, "비밀번호 유출"]}), out=tmp_path, only="rewrite"
+    )
     theirs = [
         Path(first.files["terms"][0]).with_name("notes.txt"),
         tmp_path / "builds" / "mine.json",
@@ -117,19 +141,29 @@ def test_a_deleted_document_leaves_the_disk_with_its_last_build(tmp_path):
         path.write_text("mine")
     for night in range(1, 4):
         assert anywhere("유출")
-        built = malmoi.build(pd.DataFrame({"text": texts + texts[:night]}), out=tmp_path, only="rewrite")
+        built = malmoi.build(
+            pd.DataFrame({"text": texts + texts[:night]}), out=tmp_path, only="rewrite"
+        )
         assert built.summary["analyzed"] == 0
     assert not anywhere("유출") and len(malmoi.history(tmp_path)) == 3
     assert len(malmoi.prune(tmp_path, keep=1)) == 2
     assert malmoi.verify(tmp_path) == [] and all(path.exists() for path in theirs)
-    assert first.table("documents")["text"].str.contains("유출").any()  # a reader outlives the pruning
+    assert (
+        first.table("documents")["text"].str.contains("유출").any()
+    )  # a reader outlives the pruning
 
 
-edits = st.tuples(st.sampled_from(["add", "repeat", "edit", "relabel", "remove", "shuffle"]), st.integers(0, 10**6))
+edits = st.tuples(
+    st.sampled_from(["add", "repeat", "edit", "relabel", "remove", "shuffle"]),
+    st.integers(0, 10**6),
+)
 
 
 @settings(max_examples=4)
-@given(st.lists(st.lists(edits, min_size=1, max_size=4), min_size=2, max_size=3), st.sampled_from(["id", None]))
+@given(
+    st.lists(st.lists(edits, min_size=1, max_size=4), min_size=2, max_size=3),
+    st.sampled_from(["id", None]),
+)
 def test_any_history_ends_as_a_build_from_nothing(tmp_path_factory, nights, id):
     pool, folder = pd.read_csv(SAMPLE, dtype=str), tmp_path_factory.mktemp("history")
     rows = pool[:120]
@@ -143,13 +177,21 @@ def test_any_history_ends_as_a_build_from_nothing(tmp_path_factory, nights, id):
                 "edit": some.assign(text=others["text"].to_numpy()),
                 "relabel": some.assign(label="other"),
             }
-            rows = pd.concat([rows if kind in ("add", "repeat", "shuffle") else rest, added.get(kind)])
+            rows = pd.concat(
+                [rows if kind in ("add", "repeat", "shuffle") else rest, added.get(kind)]
+            )
             rows = rows.sample(frac=1, random_state=seed)
         rows.to_csv(folder / f"night{night}.csv", index=False)
         incremental = malmoi.build(
-            folder / f"night{night}.csv", out=folder / "out", id=id, label="label", settings={"keep": 1}
+            folder / f"night{night}.csv",
+            out=folder / "out",
+            id=id,
+            label="label",
+            settings={"keep": 1},
         )
-    assert_same_tables(incremental, malmoi.build(rows[::-1], out=folder / "fresh", id=id, label="label"))
+    assert_same_tables(
+        incremental, malmoi.build(rows[::-1], out=folder / "fresh", id=id, label="label")
+    )
 
 
 def test_spilling_and_small_pieces_change_no_table(sample, tmp_path, monkeypatch):
@@ -158,7 +200,10 @@ def test_spilling_and_small_pieces_change_no_table(sample, tmp_path, monkeypatch
     monkeypatch.setattr(
         Spill,
         "__init__",
-        lambda self, scratch, memory, parts: (real(self, scratch, 20_000, parts), spilled.append(self))[0],
+        lambda self, scratch, memory, parts: (
+            real(self, scratch, 20_000, parts),
+            spilled.append(self),
+        )[0],
     )
     monkeypatch.setattr(documents, "SHARD_BYTES", 9000)
     monkeypatch.setattr(morphemes, "_BATCH_CHARACTERS", 2000)
@@ -185,7 +230,11 @@ def test_a_full_disk(sample, out):
         text=True,
         check=False,
     )
-    assert result.returncode == 1 and "The disk is full" in result.stderr and "Traceback" not in result.stderr
+    assert (
+        result.returncode == 1
+        and "The disk is full" in result.stderr
+        and "Traceback" not in result.stderr
+    )
     assert malmoi.load(out).id == sample.id and not list((out / "drafts").iterdir())
     assert run_json(*arguments)[0]["stages"]["lm"]["state"] == "built"
 
@@ -197,13 +246,20 @@ def test_a_stopped_build_says_so(sample, out, how):
         next(line for line in process.stderr if "topics" in line)
         process.send_signal(how)
         message = process.stderr.read()
-    assert process.returncode == 1 and "The build was stopped" in message and "Traceback" not in message
+    assert (
+        process.returncode == 1
+        and "The build was stopped" in message
+        and "Traceback" not in message
+    )
     assert malmoi.load(out).id == sample.id
 
 
 def test_a_short_soak():
     soak = subprocess.run(
-        [sys.executable, ROOT / "benchmarks" / "soak.py", "6"], capture_output=True, text=True, check=False
+        [sys.executable, ROOT / "benchmarks" / "soak.py", "6"],
+        capture_output=True,
+        text=True,
+        check=False,
     )
     assert soak.returncode == 0 and "6 kills" in soak.stdout, soak.stdout + soak.stderr
 
@@ -214,7 +270,11 @@ def test_a_cluster_that_loses_a_worker_gives_the_same_tables(sample, tmp_path, m
     worker = [*dask, "worker", *shared, "--nthreads", "1", "--no-nanny"]
     processes = [
         psutil.Popen(c)
-        for c in ([*dask, "scheduler", *shared, "--port", "0", "--dashboard-address", "127.0.0.1:0"], worker, worker)
+        for c in (
+            [*dask, "scheduler", *shared, "--port", "0", "--dashboard-address", "127.0.0.1:0"],
+            worker,
+            worker,
+        )
     ]
 
     class KillsAWorker(Watcher):
@@ -233,7 +293,10 @@ def test_a_cluster_that_loses_a_worker_gives_the_same_tables(sample, tmp_path, m
             client.wait_for_workers(2, timeout=60)
         monkeypatch.setattr(morphemes, "_BATCH_CHARACTERS", 1000)
         built = malmoi.build(
-            ROOT / "corpora" / "sample.toml", out=tmp_path / "out", cluster=address, watcher=KillsAWorker()
+            ROOT / "corpora" / "sample.toml",
+            out=tmp_path / "out",
+            cluster=address,
+            watcher=KillsAWorker(),
         )
         assert processes[1].poll() is not None
     finally:

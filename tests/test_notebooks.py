@@ -27,7 +27,9 @@ def shown(folder, build_line=BUILD_LINE):
 
 
 def test_the_notebooks_run_on_the_sample(sample, tmp_path):
-    shutil.copytree(ROOT / "corpora", tmp_path / "corpora", ignore=shutil.ignore_patterns("downloads"))
+    shutil.copytree(
+        ROOT / "corpora", tmp_path / "corpora", ignore=shutil.ignore_patterns("downloads")
+    )
     shutil.copytree(sample.path, tmp_path / "out" / "sample")
     outputs = shown(tmp_path)
     assert outputs.count("<svg") == 6 and "replaces it" in outputs and "blocked</td>" in outputs
@@ -45,6 +47,10 @@ def test_the_notebooks_run_on_a_corpus_without_labels_or_dates(tmp_path):
 
 def test_the_committed_notebooks_show_their_outputs():
     for path in NOTEBOOKS:
-        cells = [cell for cell in nbformat.read(path, as_version=4).cells if cell.cell_type == "code"]
+        cells = [
+            cell for cell in nbformat.read(path, as_version=4).cells if cell.cell_type == "code"
+        ]
         assert all(cell.outputs for cell in cells) and path.stat().st_size < 200_000
-        assert not [output for cell in cells for output in cell.outputs if output.output_type == "error"]
+        assert not [
+            output for cell in cells for output in cell.outputs if output.output_type == "error"
+        ]

@@ -8,7 +8,7 @@ import pytest
 
 import malmoi
 from conftest import TOKENISED, dom_of, run
-from malmoi.report.page import write_report
+from malmoi.show.report.page import write_report
 
 MARKUP = "</svg></script><img/src=x/onerror=document.title='run'>"
 PRIVATE = ["010-1234-5678", "kim@example.com", "https://example.com/kim", "900101-1234567"]
@@ -18,32 +18,54 @@ PRIVATE = ["010-1234-5678", "kim@example.com", "https://example.com/kim", "90010
 def unruly(tmp_path_factory):
     """The report on tokenised text, whose terms, labels and rejected rows hold markup and private details."""
     folder = tmp_path_factory.mktemp("unruly")
-    rows = [(f"{word} 숙소 {MARKUP} 방{n % 4}", word, f"2025-0{n}-01") for n in range(1, 9) for word in PRIVATE]
-    rows += [(f"숙소 {MARKUP} 바다 뷰", MARKUP, "2025-01-01")] * 5 + [("", f"{MARKUP} {' '.join(PRIVATE)}", None)]
+    rows = [
+        (f"{word} 숙소 {MARKUP} 방{n % 4}", word, f"2025-0{n}-01")
+        for n in range(1, 9)
+        for word in PRIVATE
+    ]
+    rows += [(f"숙소 {MARKUP} 바다 뷰", MARKUP, "2025-01-01")] * 5 + [
+        ("", f"{MARKUP} {' '.join(PRIVATE)}", None)
+    ]
     rows += [("", "x" * 125 + " 010\n1234\n5678", None)]
     frame = pd.DataFrame(rows, columns=["text", "label", "date"])
     for source in (frame[frame["label"] == MARKUP], frame):
-        options = {"label": "label", "date": "date", "only": "tfidf,pmi", "settings": TOKENISED, "accept": True}
+        options = {
+            "label": "label",
+            "date": "date",
+            "only": "tfidf,pmi",
+            "settings": TOKENISED,
+            "accept": True,
+        }
         malmoi.build(source, out=folder / "out", **options)
-    write_report(folder / "out", folder / "report.html")
+    write_report(malmoi.load(folder / "out"), folder / "report.html")
     return folder / "report.html"
 
 
 def test_a_report_shows_the_change_the_rejected_rows_and_why_a_plot_is_missing(unruly):
     page = unruly.read_text(encoding="utf-8")
-    assert "8 new terms" in page and ">no text</td>" in page and "This build has no word2vec stage" in page
+    assert (
+        "8 new terms" in page
+        and ">no text</td>" in page
+        and "This build has no word2vec stage" in page
+    )
 
 
 def test_a_report_holds_no_private_detail(unruly):
     page = unescape(unruly.read_text(encoding="utf-8"))
     assert page.count("<svg") == 5
-    assert not [detail for detail in ("010-", "010 1", "kim@", "example.com", "900101") if detail in page]
+    assert not [
+        detail for detail in ("010-", "010 1", "kim@", "example.com", "900101") if detail in page
+    ]
 
 
 @pytest.mark.skipif(not shutil.which("chromium"), reason="needs Chromium on PATH")
 def test_in_a_browser_corpus_text_stays_text(unruly, tmp_path):
     page = dom_of(unruly.as_uri(), tmp_path)
-    assert page.count("</svg>") == 5 and ">숙소</text>" in page and "<title>malmoi report: out</title>" in page
+    assert (
+        page.count("</svg>") == 5
+        and ">숙소</text>" in page
+        and "<title>malmoi report: out</title>" in page
+    )
     assert MARKUP in unescape(page) and "<img" not in page and "<script" not in page
 
 
@@ -51,15 +73,19 @@ def test_the_command_writes_one_file_that_loads_nothing(sample, tmp_path):
     assert run("report", sample.path, "--output", tmp_path / "보고서.html").returncode == 0
     page = (tmp_path / "보고서.html").read_text(encoding="utf-8")
     assert page.count("<svg") == 6 and "<dd>800</dd>" in page and "No earlier build is kept" in page
-    assert not [link for link in ("src=", "href=", "url(", "@import", str(sample.path)) if link in page]
+    assert not [
+        link for link in ("src=", "href=", "url(", "@import", str(sample.path)) if link in page
+    ]
 
 
 def test_a_build_of_documents_alone_has_a_report(build_texts, tmp_path):
-    write_report(build_texts(["숙소"], only="documents").path, tmp_path / "report.html")
+    write_report(build_texts(["숙소"], only="documents"), tmp_path / "report.html")
     assert "This build has no terms stage" in (tmp_path / "report.html").read_text(encoding="utf-8")
 
 
 def test_without_the_extra_the_command_says_what_to_install(sample):
     code = "import sys; sys.modules['altair'] = None; from malmoi.cli import main; main()"
-    result = subprocess.run([sys.executable, "-c", code, "report", sample.path], capture_output=True, text=True)
+    result = subprocess.run(
+        [sys.executable, "-c", code, "report", sample.path], capture_output=True, text=True
+    )
     assert result.returncode == 2 and 'pip install ".[plot]"' in result.stderr

@@ -10,7 +10,9 @@ import malmoi
 from conftest import SAMPLE, run, stages_in
 
 # Model-labelled. `collection_has` names the words of a small shop, and no candidate may hold `never`.
-CASES = pd.read_csv(Path(__file__).parent / "cases" / "rewrite.tsv", sep="\t", keep_default_na=False)
+CASES = pd.read_csv(
+    Path(__file__).parent / "cases" / "rewrite.tsv", sep="\t", keep_default_na=False
+)
 
 
 def sentences_with(word):
@@ -28,12 +30,16 @@ def shop(tmp_path_factory):
         return [words, *(sentence for word in words.split() for sentence in sentences_with(word))]
 
     malmoi.build(
-        pd.DataFrame({"text": [t for words in CASES["collection_has"] for t in texts(words)]}), out=out, only="terms"
+        pd.DataFrame({"text": [t for words in CASES["collection_has"] for t in texts(words)]}),
+        out=out,
+        only="terms",
     )
 
     def build(words, **settings):
         frame = pd.DataFrame({"text": texts(words)})
-        return malmoi.build(frame, out=out, only="rewrite", accept=True, settings={"rewrite": settings, "keep": 100})
+        return malmoi.build(
+            frame, out=out, only="rewrite", accept=True, settings={"rewrite": settings, "keep": 100}
+        )
 
     return build
 
@@ -57,7 +63,12 @@ def test_a_query_against_a_small_shop(shop, case):
 def test_the_result_explains_itself(sample):
     result = sample.rewrite("제주도 게스트하우수")
     (word,) = result["unknown"]
-    assert (word["text"], word["start"], word["end"], word["replacement"]) == ("게스트하우수", 4, 10, "게스트하우스")
+    assert (word["text"], word["start"], word["end"], word["replacement"]) == (
+        "게스트하우수",
+        4,
+        10,
+        "게스트하우스",
+    )
     assert word["candidates"][0]["reason"] == "spelling"
     texts = sample.table("documents")["text"]
     both = texts.str.contains("제주도") & texts.str.contains("게스트하우스")
@@ -78,7 +89,9 @@ def test_meaning_only_suggests(sample):
 
 
 def test_the_rest_of_the_query_decides_between_candidates(build_texts):
-    built = build_texts(["노트북 가방 추천"] * 5 + ["노트붓 그림 추천"] * 5 + ["오늘 날씨"] * 30, only="rewrite")
+    built = build_texts(
+        ["노트북 가방 추천"] * 5 + ["노트붓 그림 추천"] * 5 + ["오늘 날씨"] * 30, only="rewrite"
+    )
     assert offered(built.rewrite("노트붑 가방"))[0] == "노트북"
     assert offered(built.rewrite("노트붑 그림"))[0] == "노트붓"
 
@@ -88,14 +101,18 @@ def test_what_is_blocked_is_shown(shop):
     for query, blocked in (("비흡연", "흡연"), ("퇴실", "입실"), ("카페라뗘", "카페라떼")):
         (word,) = built.rewrite(query)["unknown"]
         assert word["replacement"] is None
-        assert {"word": blocked, "reason": "negation" if query == "비흡연" else "antonym"} in word["blocked"]
+        assert {"word": blocked, "reason": "negation" if query == "비흡연" else "antonym"} in word[
+            "blocked"
+        ]
 
 
 def test_rules_and_protected_words_always_win(shop, tmp_path):
     (tmp_path / "rules.txt").write_text(
         "# 가게의 규칙\n호텔 => 숙소\n스마트 폰\t휴대폰\n비흡연,흡연\n", encoding="cp949"
     )
-    built = shop("호텔 숙소 휴대폰 김치찌개 흡연", rules=tmp_path / "rules.txt", protected=["김치찌게"])
+    built = shop(
+        "호텔 숙소 휴대폰 김치찌개 흡연", rules=tmp_path / "rules.txt", protected=["김치찌게"]
+    )
     result = built.rewrite("호텔을  스마트 폰으로, 김치찌게를 비흡연")
     assert result["rewritten"] == "숙소를  휴대폰으로, 김치찌게를 흡연"
     assert [word["candidates"][0]["reason"] for word in result["unknown"]] == ["rule"] * 3
@@ -109,8 +126,13 @@ def test_a_rule_takes_a_particle_off_but_never_cuts_into_a_word(shop, tmp_path):
     rules = "from,to\n제주 => 제주도  # 섬\n고양: 고양시\n폰, 핸드폰 => 휴대폰\n"
     (tmp_path / "rules.txt").write_text(rules, encoding="utf-8")
     built = shop("제주도 고양시 휴대폰", rules=tmp_path / "rules.txt")
-    assert built.rewrite("제주도 고양이 고양이랑 from")["rewritten"] == "제주도 고양이 고양이랑 from"
-    assert built.rewrite("제주에서 고양에서 폰을 핸드폰")["rewritten"] == "제주도에서 고양시에서 휴대폰을 휴대폰"
+    assert (
+        built.rewrite("제주도 고양이 고양이랑 from")["rewritten"] == "제주도 고양이 고양이랑 from"
+    )
+    assert (
+        built.rewrite("제주에서 고양에서 폰을 핸드폰")["rewritten"]
+        == "제주도에서 고양시에서 휴대폰을 휴대폰"
+    )
     (tmp_path / "rules.txt").write_text("여관 => 호텔, 모텔", encoding="utf-8")
     with pytest.raises(malmoi.InputError, match="one replacement"):
         shop("호텔", rules=tmp_path / "rules.txt")
@@ -133,14 +155,24 @@ def test_variants_are_offered_and_left_as_typed(build_texts):
     groups = built.table("variants").groupby("group")["word"].agg(set).to_dict()
     assert groups == {"메시지": {"메시지", "메세지"}, "나이키": {"나이키", "nike"}}
     result = built.rewrite("문자 메세지가")
-    assert (result["rewritten"], result["unknown"], result["related"]) == ("문자 메세지가", [], ["문자 메시지가"])
-    assert result["variants"][0]["candidates"] == [{"word": "메시지", "reason": "spelling", "confidence": 0.75}]
-    assert [c["reason"] for c in built.rewrite("ㅜㅑㅏㄷ")["unknown"][0]["candidates"]] == ["keyboard", "script"]
+    assert (result["rewritten"], result["unknown"], result["related"]) == (
+        "문자 메세지가",
+        [],
+        ["문자 메시지가"],
+    )
+    assert result["variants"][0]["candidates"] == [
+        {"word": "메시지", "reason": "spelling", "confidence": 0.75}
+    ]
+    assert [c["reason"] for c in built.rewrite("ㅜㅑㅏㄷ")["unknown"][0]["candidates"]] == [
+        "keyboard",
+        "script",
+    ]
 
 
 def test_a_slip_that_the_collection_holds_is_left_and_offered_the_usual_word(build_texts):
     built = build_texts(
-        ["스토리 최고"] * 150 + ["스토라 최고", "가게 gogogo", "비교 park", "아저씨 cia"], only="rewrite"
+        ["스토리 최고"] * 150 + ["스토라 최고", "가게 gogogo", "비교 park", "아저씨 cia"],
+        only="rewrite",
     )
     result = built.rewrite("스토라 최고")
     assert (result["rewritten"], result["related"]) == ("스토라 최고", ["스토리 최고"])
@@ -148,7 +180,9 @@ def test_a_slip_that_the_collection_holds_is_left_and_offered_the_usual_word(bui
 
 
 def test_a_word_to_drop_is_never_a_negation(build_texts):
-    built = build_texts(["무설탕 음료", "딸기 음료", "딸기 사탕", "안 매운 라면", "매운 떡볶이"], only="rewrite")
+    built = build_texts(
+        ["무설탕 음료", "딸기 음료", "딸기 사탕", "안 매운 라면", "매운 떡볶이"], only="rewrite"
+    )
     assert built.rewrite("무설탕 딸기 음료")["drop"] == {
         "text": "딸기",
         "start": 4,
@@ -161,20 +195,36 @@ def test_a_word_to_drop_is_never_a_negation(build_texts):
 
 
 @pytest.mark.parametrize(
-    "query", ["흡연 금지 객실", "글루텐 프리 쿠키", "양파 빼고 버거", "양파 제외 버거", "no 양파 버거"]
+    "query",
+    ["흡연 금지 객실", "글루텐 프리 쿠키", "양파 빼고 버거", "양파 제외 버거", "no 양파 버거"],
 )
 def test_a_word_that_negates_another_is_dropped_with_neither(shop, query):
     built = shop("흡연 객실 글루텐 쿠키 양파 버거")
-    texts = [*built.table("documents")["text"], "주차 금지", "사이즈 프리", "그것 빼고", "주말 제외", "no problem"]
-    built = malmoi.build(pd.DataFrame({"text": texts}), out=built.path, only="rewrite", settings={"keep": 100})
+    texts = [
+        *built.table("documents")["text"],
+        "주차 금지",
+        "사이즈 프리",
+        "그것 빼고",
+        "주말 제외",
+        "no problem",
+    ]
+    built = malmoi.build(
+        pd.DataFrame({"text": texts}), out=built.path, only="rewrite", settings={"keep": 100}
+    )
     result = built.rewrite(query)
     assert (result["unknown"], result["hits"]["after"], result["drop"]) == ([], 0, None)
 
 
 def test_related_queries_hold_no_antonym(build_texts):
     choose = np.random.default_rng(0).choice
-    texts = [f"{choose(['소형', '대형', '미니'])} 냉장고 {choose(['구매', '설치', '배송'])}" for _ in range(300)]
-    texts += [f"제주도 {choose(['숙소', '호텔', '펜션'])} {choose(['예약', '여행', '바다'])}" for _ in range(300)]
+    texts = [
+        f"{choose(['소형', '대형', '미니'])} 냉장고 {choose(['구매', '설치', '배송'])}"
+        for _ in range(300)
+    ]
+    texts += [
+        f"제주도 {choose(['숙소', '호텔', '펜션'])} {choose(['예약', '여행', '바다'])}"
+        for _ in range(300)
+    ]
     built = build_texts(texts, only="word2vec,rewrite", settings={"word2vec.sample": 0})
     assert {"제주도 호텔", "제주도 펜션"} <= set(built.rewrite("제주도 숙소")["related"])
     related = built.rewrite("소형 냉장고")["related"]
@@ -185,7 +235,8 @@ def test_related_queries_hold_no_antonym(build_texts):
 def test_a_reference_model_knows_words_that_the_shop_lacks(shop, tmp_path, name):
     keyed = KeyedVectors(3)
     keyed.add_vectors(
-        ["게하", "호스텔", "냉장고", "퇴실", "입실"], [[1, 0.1, 0], [1, 0, 0], [0, 1, 0], [0, 0.1, 1], [0, 0, 1]]
+        ["게하", "호스텔", "냉장고", "퇴실", "입실"],
+        [[1, 0.1, 0], [1, 0, 0], [0, 1, 0], [0, 0.1, 1], [0, 0, 1]],
     )
     keyed.save_word2vec_format(str(tmp_path / name), binary=name.endswith("bin"))
     assert "호스텔" not in offered(shop("호스텔 냉장고 입실").rewrite("게하"))
@@ -240,18 +291,31 @@ def test_search_applies_the_rewrite_and_says_so(sample):
 def test_evaluate_scores_a_file_of_pairs(sample, tmp_path, text):
     (tmp_path / "pairs.csv").write_text(text, encoding="cp949")
     figures = sample.evaluate("rewrite", tmp_path / "pairs.csv")
-    expected = {"right_first": 0.5, "right_in_five": 0.5, "replaced": 0.5, "replacements_right": 1.0}
+    expected = {
+        "right_first": 0.5,
+        "right_in_five": 0.5,
+        "replaced": 0.5,
+        "replacements_right": 1.0,
+    }
     assert figures == {"pairs": 3, **expected, "correct_queries_changed": 0.0}
 
 
 def test_a_word_in_a_pair_is_not_taken_for_a_header(sample, tmp_path):
-    (tmp_path / "pairs.tsv").write_text("호탤\t호텔\n문써\t문서\n출력\t인쇄\n침데\t침대\n", encoding="utf-8")
+    (tmp_path / "pairs.tsv").write_text(
+        "호탤\t호텔\n문써\t문서\n출력\t인쇄\n침데\t침대\n", encoding="utf-8"
+    )
     assert sample.evaluate("rewrite", tmp_path / "pairs.tsv")["pairs"] == 4
 
 
 def test_a_query_of_nouns_is_read_as_in_a_sentence(build_texts):
-    built = build_texts(["영화를 보았다"] * 60 + ["보기 중에서 고르세요"] * 25 + ["영화 가게"] * 25, only="rewrite")
-    for query in ("영화 보기", "영화 가게", "영화"):  # the space at the end makes Kiwi read the whole
+    built = build_texts(
+        ["영화를 보았다"] * 60 + ["보기 중에서 고르세요"] * 25 + ["영화 가게"] * 25, only="rewrite"
+    )
+    for query in (
+        "영화 보기",
+        "영화 가게",
+        "영화",
+    ):  # the space at the end makes Kiwi read the whole
         assert built.rewrite(query)["hits"] == built.rewrite(query + " ")["hits"]
 
 

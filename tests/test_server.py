@@ -24,9 +24,13 @@ MARKUP = "<img src=x onerror=\"document.title='broken'\">"
 @contextmanager
 def serving(out, log):
     with log.open("w") as errors:
-        process = subprocess.Popen(command("serve", out, "--port", 0, "--json"), stdout=subprocess.PIPE, stderr=errors)
+        process = subprocess.Popen(
+            command("serve", out, "--port", 0, "--json"), stdout=subprocess.PIPE, stderr=errors
+        )
     try:
-        with httpx.Client(base_url=json.loads(process.stdout.readline())["url"], trust_env=False, timeout=30) as client:
+        with httpx.Client(
+            base_url=json.loads(process.stdout.readline())["url"], trust_env=False, timeout=30
+        ) as client:
             client.process = process
             yield client
     finally:
@@ -45,7 +49,10 @@ def open_tables(process):
 def service(sample, tmp_path_factory):
     folder = tmp_path_factory.mktemp("service")
     more = pd.DataFrame(
-        {"id": ["a", "b"], "text": ["오카리나 문의 010-1234-5678 kim@example.com", f"오카리나 {MARKUP}"]}
+        {
+            "id": ["a", "b"],
+            "text": ["오카리나 문의 010-1234-5678 kim@example.com", f"오카리나 {MARKUP}"],
+        }
     )
     out = shutil.copytree(sample.path, folder / "out")
     build = malmoi.build(pd.concat([pd.read_csv(SAMPLE), more]), out=out, **COLUMNS)
@@ -58,13 +65,21 @@ def test_the_routes_answer_as_the_library_does(service):
     assert client.base_url.host == "127.0.0.1"
     queries = ["제주도 게스트하우수", "", "숙소"]
     assert client.get("/rewrite", params={"q": queries[0]}).json() == build.rewrite(queries[0])
-    assert client.post("/rewrite", json={"queries": queries}).json()["results"] == build.rewrite(queries)
-    assert client.get("/similar", params={"q": "숙소"}).json()["results"] == build.word2vec.similar("숙소").to_dict(
-        "records"
+    assert client.post("/rewrite", json={"queries": queries}).json()["results"] == build.rewrite(
+        queries
     )
+    assert client.get("/similar", params={"q": "숙소"}).json()["results"] == build.word2vec.similar(
+        "숙소"
+    ).to_dict("records")
     found = client.get("/search", params={"q": "김치찌게", "k": 3}).json()
-    assert (found["rewritten"], found["results"]) == ("김치찌개", build.search("김치찌게", 3).to_dict("records"))
-    assert client.get("/health").json().items() >= {"status": "ok", "build": build.id, "documents": 802}.items()
+    assert (found["rewritten"], found["results"]) == (
+        "김치찌개",
+        build.search("김치찌게", 3).to_dict("records"),
+    )
+    assert (
+        client.get("/health").json().items()
+        >= {"status": "ok", "build": build.id, "documents": 802}.items()
+    )
     assert {"/rewrite", "/search", "/similar"} <= client.get("/openapi.json").json()["paths"].keys()
     assert 'malmoi_queries_total{outcome="recovered"}' in client.get("/metrics").text
 
@@ -74,7 +89,9 @@ def test_nothing_private_is_in_a_reply_and_no_query_in_the_log(service):
     for route in ("/rewrite", "/search", "/similar"):
         reply = client.get(route, params={"q": "오카리나 010-1234-5678"}).text
         assert "오카리나" in reply and "1234-5678" not in reply and "kim@" not in reply
-    assert not any(text in log.read_text("utf-8") + client.get("/metrics").text for text in ("오카리나", "%EC"))
+    assert not any(
+        text in log.read_text("utf-8") + client.get("/metrics").text for text in ("오카리나", "%EC")
+    )
 
 
 def test_the_metrics_count_every_worker_and_the_port_is_not_shared(service):
@@ -93,7 +110,9 @@ def test_the_metrics_count_every_worker_and_the_port_is_not_shared(service):
 
 
 def test_the_workers_end_with_a_killed_service(sample):
-    with psutil.Popen(command("serve", sample.path, "--port", 0), stdout=subprocess.PIPE) as service:
+    with psutil.Popen(
+        command("serve", sample.path, "--port", 0), stdout=subprocess.PIPE
+    ) as service:
         service.stdout.readline()
         workers = service.children()
         service.kill()
@@ -110,7 +129,12 @@ def test_limits(service):
         (422, client.get("/rewrite", params={"q": "a" * 1001})),
         (422, client.get("/rewrite")),
         (422, client.post("/rewrite", json={"queries": ["a"] * 1001})),
-        (422, client.post("/rewrite", content="[" * 100_000, headers={"content-type": "application/json"})),
+        (
+            422,
+            client.post(
+                "/rewrite", content="[" * 100_000, headers={"content-type": "application/json"}
+            ),
+        ),
         (413, client.post("/rewrite", json={"queries": ["a" * 1000] * 1000})),
         (400, client.get("/similar", params={"q": "뀨뛟쁗"})),
         (421, client.get("/health", headers={"host": "shop.example"})),
@@ -137,7 +161,9 @@ def test_it_follows_the_live_build_without_losing_a_request(sample, out, reviews
     def ask():
         while not done.wait(0.01):
             try:
-                statuses.append(client.get("/search", params={"q": "숙소", "method": "cosine"}).status_code)
+                statuses.append(
+                    client.get("/search", params={"q": "숙소", "method": "cosine"}).status_code
+                )
             except httpx.HTTPError as error:
                 statuses.append(error)
 
@@ -152,11 +178,15 @@ def test_it_follows_the_live_build_without_losing_a_request(sample, out, reviews
             shutil.rmtree(out)
             aside.rename(out)
             assert health_once(lambda health: health["status"] == "stale")["build"] == sample.id
-            assert client.get("/similar", params={"q": "숙소", "model": "fasttext"}).status_code == 200
+            assert (
+                client.get("/similar", params={"q": "숙소", "model": "fasttext"}).status_code == 200
+            )
             good = malmoi.build(reviews[2:], out=out, **COLUMNS)
             assert health_once(lambda health: health["build"] == good.id)["status"] == "ok"
             # The replaced build lets go of its files, and with them of its memory.
-            health_once(lambda _: not any("(deleted)" in file for file in open_tables(client.process)))
+            health_once(
+                lambda _: not any("(deleted)" in file for file in open_tables(client.process))
+            )
         finally:
             done.set()
             asker.join()

@@ -16,7 +16,16 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import malmoi
-from conftest import COLUMNS, SAMPLE, TOKENISED, assert_same_tables, command, run, run_json, stages_in
+from conftest import (
+    COLUMNS,
+    SAMPLE,
+    TOKENISED,
+    assert_same_tables,
+    command,
+    run,
+    run_json,
+    stages_in,
+)
 from malmoi.corpus import documents
 from malmoi.stages import STAGES
 from malmoi.store.digest import ColumnDigest
@@ -24,7 +33,11 @@ from malmoi.store.progress import Watcher
 
 
 def test_other_programs_read_every_table(sample):
-    assert {path.suffix for path in sample.path.rglob("*") if path.is_file()} <= {".parquet", ".json", ".lock"}
+    assert {path.suffix for path in sample.path.rglob("*") if path.is_file()} <= {
+        ".parquet",
+        ".json",
+        ".lock",
+    }
     assert not any(path.is_symlink() for path in sample.path.rglob("*"))
     for name, (path,) in sample.files.items():
         assert len(pd.read_parquet(path)) == len(sample.table(name))
@@ -47,12 +60,19 @@ def test_the_same_build_again_does_nothing(sample, out):
     ],
 )
 def test_a_setting_rebuilds_its_stage_and_those_after_it(out, setting, rebuilt):
-    assert stages_in("built", malmoi.build(SAMPLE, out=out, text="text", settings=setting, **COLUMNS)) == rebuilt
+    assert (
+        stages_in("built", malmoi.build(SAMPLE, out=out, text="text", settings=setting, **COLUMNS))
+        == rebuilt
+    )
 
 
 def test_an_edited_label_retrains_nothing(out, reviews):
     reviews.loc[0, "label"] = "neutral"
-    assert stages_in("built", malmoi.build(reviews, out=out, **COLUMNS)) == {"documents", "topics", "classifier"}
+    assert stages_in("built", malmoi.build(reviews, out=out, **COLUMNS)) == {
+        "documents",
+        "topics",
+        "classifier",
+    }
 
 
 def test_an_incremental_build_equals_one_from_nothing(out, reviews, tmp_path, monkeypatch):
@@ -67,21 +87,30 @@ def test_an_incremental_build_equals_one_from_nothing(out, reviews, tmp_path, mo
     shuffled[:300].to_csv(tmp_path / "a.csv", index=False)
     shuffled[300:][reviews.columns[::-1]].to_parquet(tmp_path / "b.parquet")
     monkeypatch.setattr(documents, "SHARD_BYTES", 5000)
-    fresh = malmoi.build([tmp_path / "a.csv", tmp_path / "b.parquet"], out=tmp_path / "fresh", workers=1, **COLUMNS)
+    fresh = malmoi.build(
+        [tmp_path / "a.csv", tmp_path / "b.parquet"], out=tmp_path / "fresh", workers=1, **COLUMNS
+    )
     assert pq.read_metadata(fresh.files["terms"][0]).num_row_groups > 10
     assert_same_tables(incremental, fresh)
     for stage in set(STAGES) - {"documents"}:
-        assert incremental.manifest.stages[stage].fingerprint == fresh.manifest.stages[stage].fingerprint
+        assert (
+            incremental.manifest.stages[stage].fingerprint
+            == fresh.manifest.stages[stage].fingerprint
+        )
 
 
 def test_a_changed_dictionary_analyses_everything_again(out):
     settings = {"morphemes.dictionary": ["귤잼"]}
-    built = malmoi.build(SAMPLE, out=out, only="morphemes", settings=settings, accept=True, **COLUMNS)
+    built = malmoi.build(
+        SAMPLE, out=out, only="morphemes", settings=settings, accept=True, **COLUMNS
+    )
     assert built.summary["analyzed"] == 800
 
 
 def test_only_carries_over_what_is_still_valid(out, reviews):
-    malmoi.build(SAMPLE, out=out, only="word2vec", settings={"word2vec.dim": 16}, accept=True, **COLUMNS)
+    malmoi.build(
+        SAMPLE, out=out, only="word2vec", settings={"word2vec.dim": 16}, accept=True, **COLUMNS
+    )
     built = malmoi.build(SAMPLE, out=out, only="lm", settings={"lm.order": 2}, **COLUMNS)
     assert stages_in("built", built) == {"lm"}
     assert len(built.word2vec.vector("숙소")) == 16
@@ -154,12 +183,16 @@ def long_corpus(tmp_path_factory):
     """Several batches of analysis, and its unbroken build."""
     folder = tmp_path_factory.mktemp("long")
     texts = pd.read_csv(SAMPLE)["text"]
-    (folder / "long.txt").write_text("\n".join(f"{n}번 {text}" for n in range(16) for text in texts), encoding="utf-8")
+    (folder / "long.txt").write_text(
+        "\n".join(f"{n}번 {text}" for n in range(16) for text in texts), encoding="utf-8"
+    )
     return folder / "long.txt", malmoi.build(folder / "long.txt", out=folder / "out", only="terms")
 
 
 def start_until_a_batch_is_saved(source, out):
-    process = subprocess.Popen(command("build", source, "--out", out, "--only", "terms", "--workers", 1))
+    process = subprocess.Popen(
+        command("build", source, "--out", out, "--only", "terms", "--workers", 1)
+    )
     while not list(out.glob("cache/*/*.parquet")):
         assert process.poll() is None
         time.sleep(0.02)

@@ -41,7 +41,10 @@ def terms(build, text):
         ("이 영화 비추", "영화 비추"),
         ("20세기 무MSG don't", "20세기 무msg don't"),
         ("\x1b[32m숙소\x1b[0m", "숙소"),
-        ("문의 010‑1234‑5678 010_1234_5678 010ㅡ1234ㅡ5678 010/1234/5678 +82 10 1234 5678 (02)123-4567", "문의"),
+        (
+            "문의 010‑1234‑5678 010_1234_5678 010ㅡ1234ㅡ5678 010/1234/5678 +82 10 1234 5678 (02)123-4567",
+            "문의",
+        ),
         ("바코드 8801043014809", "바코드 8801043014809"),
         ("https://a.com/x에서 샀어요 https://a.com/wiki/제주도", "사다"),
         (unicodedata.normalize("NFD", "제주도 숙소"), "제주도 숙소"),
@@ -60,7 +63,9 @@ def test_term_rules(sample, text, expected):
 def test_documents_and_new_text_get_the_same_analysis(sample):
     analysed = sample.analyze(sample.table("documents")["text"])
     columns = ["doc", "sentence", "form", "tag", "start", "length"]
-    pd.testing.assert_frame_equal(analysed[columns], sample.table("morphemes")[columns], check_dtype=False)
+    pd.testing.assert_frame_equal(
+        analysed[columns], sample.table("morphemes")[columns], check_dtype=False
+    )
     assert " ".join(analysed["term"].dropna()).split() == sample.table("terms")["term"].tolist()
 
 
@@ -72,7 +77,10 @@ def test_vocabulary_and_words_sum_up_the_terms(sample):
     assert (vocabulary["pos"]["숙소"], vocabulary["pos"]["먹다"]) == ("NNG", "VV")
     words = sample.table("words").set_index("word")
     assert all("".join(parts) == word for word, parts in words["parts"].items())
-    assert words["count"]["게스트하우스"] == pd.read_csv(SAMPLE)["text"].str.count("게스트하우스").sum()
+    assert (
+        words["count"]["게스트하우스"]
+        == pd.read_csv(SAMPLE)["text"].str.count("게스트하우스").sum()
+    )
 
 
 def test_offsets_point_into_the_text_as_given(build_texts):
@@ -81,7 +89,10 @@ def test_offsets_point_into_the_text_as_given(build_texts):
     built = build_texts(["앞 글", text, "뒤!!!!!! 글"], only="morphemes")
     doc = built.table("documents").set_index("id")["doc"]["1"]
     for table in (built.table("morphemes").query(f"doc == {doc}"), built.analyze(text)):
-        spans = {row.form: (text[row.start : row.start + row.length], row.sentence) for row in table.itertuples()}
+        spans = {
+            row.form: (text[row.start : row.start + row.length], row.sentence)
+            for row in table.itertuples()
+        }
         assert spans["제주도"] == (decomposed, 0)
         assert spans["숙소"][0] == "숙\u200b소"
         assert spans["바다"][0] == "바다"
@@ -89,7 +100,9 @@ def test_offsets_point_into_the_text_as_given(build_texts):
 
 
 @given(
-    st.lists(st.sampled_from([*"가ㅋa1 <>&;\n\r\u200bＡ\u1100\u1161\u11a8", "<br>", "&amp;", "ㅋㅋㅋㅋ"])).map("".join)
+    st.lists(
+        st.sampled_from([*"가ㅋa1 <>&;\n\r\u200bＡ\u1100\u1161\u11a8", "<br>", "&amp;", "ㅋㅋㅋㅋ"])
+    ).map("".join)
 )
 def test_every_normalised_character_comes_from_its_span(text):
     normalized = normalize(text)
@@ -122,7 +135,11 @@ def test_user_dictionary(build_texts, sample, tmp_path):
     path = tmp_path / "words.txt"
     path.write_text("먹고보자\tNNP\t5\n한 여름밤\tNNP\t10\n", encoding="utf-8-sig")
     built = build_texts([text], only="terms", settings={"morphemes.dictionary": path})
-    assert built.table("terms")["term"].tolist() == terms(built, text) == ["먹고보자", "치킨", "한여름밤", "세트"]
+    assert (
+        built.table("terms")["term"].tolist()
+        == terms(built, text)
+        == ["먹고보자", "치킨", "한여름밤", "세트"]
+    )
     assert "먹고보자" not in terms(sample, text)
 
     path.write_text("좋은말\n나쁜말\tNOUN\n", encoding="utf-8")

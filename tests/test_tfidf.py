@@ -26,12 +26,16 @@ def test_keywords(build_texts):
     texts = ["that movie is famous movie", "like that actor", "don like that actor"]
     keywords = build_texts(texts, only="tfidf", settings=TOKENISED).tfidf.keywords(doc="0")
     assert keywords["term"].tolist() == ["movie", "famous", "is", "that"]
-    assert keywords["weight"].tolist() == pytest.approx([0.79374908, 0.39687454, 0.39687454, 0.2344005])
+    assert keywords["weight"].tolist() == pytest.approx(
+        [0.79374908, 0.39687454, 0.39687454, 0.2344005]
+    )
 
 
 def test_search_equals_bm25s(sample, build_texts):
     documents = [terms for terms in term_lists(sample) if terms]
-    ours = build_texts([" ".join(terms) for terms in documents], only="tfidf", settings=TOKENISED).tfidf
+    ours = build_texts(
+        [" ".join(terms) for terms in documents], only="tfidf", settings=TOKENISED
+    ).tfidf
     theirs = bm25s.BM25(k1=1.2, b=0.75, method="lucene")
     theirs.index(documents, show_progress=False)
     for query in ("제주도 숙소", "배송 빠르다 포장", "만두"):
@@ -41,7 +45,13 @@ def test_search_equals_bm25s(sample, build_texts):
 
 
 def test_search_matches_wholes_parts_and_spacing(build_texts):
-    texts = ["홍대 게스트하우스 도미토리", "서귀포 게스트하우스", "게스트 하우스 추천", "왕만두 포장", "물만두 한 접시"]
+    texts = [
+        "홍대 게스트하우스 도미토리",
+        "서귀포 게스트하우스",
+        "게스트 하우스 추천",
+        "왕만두 포장",
+        "물만두 한 접시",
+    ]
     texts += ["만두 가게", "비회원 주문", "회원 가입", "가지 볶음이 맛있다", "집에 가지 않았다"]
     texts += ["우리 아이가 좋아해요", "섬유유연제는 다우니 향이 좋아요"]
     tfidf = build_texts(texts, only="tfidf").tfidf
@@ -72,7 +82,10 @@ def lines(sample):
 @pytest.mark.parametrize(
     ("ours", "theirs"),
     [
-        ({"tf": "log", "min_df": 2, "max_df": 0.05}, {"sublinear_tf": True, "min_df": 2, "max_df": 0.05}),
+        (
+            {"tf": "log", "min_df": 2, "max_df": 0.05},
+            {"sublinear_tf": True, "min_df": 2, "max_df": 0.05},
+        ),
         ({"tf": "binary", "idf": "none"}, {"binary": True, "use_idf": False, "norm": None}),
         ({"tf": "length", "idf": "none"}, {"use_idf": False, "norm": "l1"}),
         ({"ngram": 3, "min_df": "2"}, {"ngram_range": (1, 3), "min_df": 2}),
@@ -85,12 +98,21 @@ def test_settings_equal_scikit_learns(lines, build_texts, ours, theirs):
     assert sorted(built.tfidf.terms) == list(vectorizer.get_feature_names_out())
     columns = [vectorizer.vocabulary_[term] for term in built.tfidf.terms]
     assert abs(built.tfidf.matrix() - expected[:, columns]).max() < 1e-9
-    assert abs(built.tfidf.transform(lines[700:]) - vectorizer.transform(lines[700:])[:, columns]).max() < 1e-9
+    assert (
+        abs(
+            built.tfidf.transform(lines[700:]) - vectorizer.transform(lines[700:])[:, columns]
+        ).max()
+        < 1e-9
+    )
 
 
-@pytest.mark.parametrize(("idf", "expected"), [("plus_one", 2 * math.log(4 / 3)), ("plain", 0.0), ("none", 2.0)])
+@pytest.mark.parametrize(
+    ("idf", "expected"), [("plus_one", 2 * math.log(4 / 3)), ("plain", 0.0), ("none", 2.0)]
+)
 def test_textbook_weights(build_texts, idf, expected):
-    built = build_texts(["a a b", "a c", "a d"], only="tfidf", settings={**TOKENISED, "tfidf.idf": idf})
+    built = build_texts(
+        ["a a b", "a c", "a d"], only="tfidf", settings={**TOKENISED, "tfidf.idf": idf}
+    )
     assert built.table("tfidf").query("count == 2")[["term", "weight"]].to_numpy().tolist() == [
         ["a", pytest.approx(expected)]
     ]
@@ -102,13 +124,18 @@ def test_cosine_and_likelihood_follow_their_definitions(lines, build_texts):
     vectorizer = TfidfVectorizer(analyzer=str.split)
     matrix = vectorizer.fit_transform(texts)
     cosines = np.sort((matrix @ vectorizer.transform([query]).T).toarray().ravel())[::-1]
-    assert built.tfidf.search(query, method="cosine")["score"].tolist() == pytest.approx(cosines[:10])
+    assert built.tfidf.search(query, method="cosine")["score"].tolist() == pytest.approx(
+        cosines[:10]
+    )
     first = built.table("documents")["id"][0]
     cosines = np.sort((matrix[1:] @ matrix[0].T).toarray().ravel())[::-1]
     assert built.tfidf.similar(first)["score"].tolist() == pytest.approx(cosines[:10])
 
     everything = " ".join(texts).split()
-    prior, share = len(everything) / len(texts), {t: everything.count(t) / len(everything) for t in query.split()}
+    prior, share = (
+        len(everything) / len(texts),
+        {t: everything.count(t) / len(everything) for t in query.split()},
+    )
     likelihoods = [
         sum(math.log((words.count(t) + prior * p) / (len(words) + prior)) for t, p in share.items())
         for words in map(str.split, texts)
@@ -122,10 +149,12 @@ def test_cosine_and_likelihood_follow_their_definitions(lines, build_texts):
 def test_keywords_of_groups(sample):
     by_category = sample.tfidf.keywords(by="category", k=5).groupby("category")["term"].agg(set)
     assert "운동화" in by_category["쇼핑"] and "호텔" in by_category["숙소"]
-    assert sample.tfidf.keywords(by="month", k=2)["month"].unique().tolist() == [f"2025-{m:02}" for m in range(1, 13)]
-    assert run_json("keywords", sample.path, "--label", "negative") == sample.tfidf.keywords(label="negative").to_dict(
-        "records"
-    )
+    assert sample.tfidf.keywords(by="month", k=2)["month"].unique().tolist() == [
+        f"2025-{m:02}" for m in range(1, 13)
+    ]
+    assert run_json("keywords", sample.path, "--label", "negative") == sample.tfidf.keywords(
+        label="negative"
+    ).to_dict("records")
     with pytest.raises(malmoi.InputError, match='Did you mean "category"'):
         sample.tfidf.keywords(by="categry")
 
@@ -139,8 +168,12 @@ def test_lda_is_two_lines_away(sample):
 def test_search_beats_bm25s_on_korquad(tmp_path):
     articles = json.loads(shared_data("KorQuAD_v1.0_dev.json").read_text(encoding="utf-8"))["data"]
     paragraphs = [paragraph for article in articles for paragraph in article["paragraphs"]]
-    frame = pd.DataFrame({"id": range(len(paragraphs)), "text": [paragraph["context"] for paragraph in paragraphs]})
-    questions = [(qa["question"], n) for n, paragraph in enumerate(paragraphs) for qa in paragraph["qas"]]
+    frame = pd.DataFrame(
+        {"id": range(len(paragraphs)), "text": [paragraph["context"] for paragraph in paragraphs]}
+    )
+    questions = [
+        (qa["question"], n) for n, paragraph in enumerate(paragraphs) for qa in paragraph["qas"]
+    ]
     pd.DataFrame(questions, columns=["query", "id"]).to_csv(tmp_path / "questions.csv", index=False)
     figures = malmoi.build(frame, out=tmp_path / "out", id="id", only="tfidf").evaluate(
         "retrieval", tmp_path / "questions.csv"

@@ -9,15 +9,15 @@ import pytest
 
 import malmoi
 from conftest import TOKENISED
+from malmoi.models.vectors import checkpoint
+from malmoi.models.vectors.kernel import train_cells
+from malmoi.models.vectors.rounds import Round
+from malmoi.models.vectors.stage import FASTTEXT, WORD2VEC
 from malmoi.store.cache import Cache
 from malmoi.store.machine import Machine
 from malmoi.store.stage import Context
 from malmoi.store.tables import MemoryTable
-from malmoi.vectors import checkpoint
-from malmoi.vectors.kernel import train_cells
-from malmoi.vectors.rounds import Round
-from malmoi.vectors.simd import zero_rows
-from malmoi.vectors.stage import FASTTEXT, WORD2VEC
+from malmoi.support.simd import zero_rows
 
 both_stages = pytest.mark.parametrize("stage", [WORD2VEC, FASTTEXT], ids=lambda stage: stage.name)
 TOPICS = ["사과 포도 수박 참외 딸기 자두".split(), "버스 기차 택시 트럭 전철 선박".split()]
@@ -32,18 +32,29 @@ def tables_of(length, *, seed=0, shards=1):
     """Random sentences of 20 terms. Long ones make rounds large enough to be shared among three threads."""
     ids = np.random.default_rng(seed).integers(2000, size=length)
     words = pa.array([chr(0xAC00 + n // 40) + chr(0xB098 + n % 40) for n in range(2000)])
-    terms = pa.table({"doc": np.arange(length) // 20, "sentence": np.zeros(length, int), "term": words.take(ids)})
+    terms = pa.table(
+        {"doc": np.arange(length) // 20, "sentence": np.zeros(length, int), "term": words.take(ids)}
+    )
     size = length // shards
     return {
         "terms": MemoryTable(*(terms.slice(start, size) for start in range(0, length, size))),
-        "vocabulary": MemoryTable(pa.table({"term": words, "count": np.full(2000, length // 2000)})),
+        "vocabulary": MemoryTable(
+            pa.table({"term": words, "count": np.full(2000, length // 2000)})
+        ),
     }
 
 
 def train(stage, tables, folder, *, workers=1, progress=lambda done, total: None, **settings):
-    context = Context(lambda key: Cache(folder / key["checkpoint"], drafts=folder), folder, Machine(workers), progress)
+    context = Context(
+        lambda key: Cache(folder / key["checkpoint"], drafts=folder),
+        folder,
+        Machine(workers),
+        progress,
+    )
     written = stage.batches(tables, stage.settings(**{"dim": 8, "negative": 2} | settings), context)
-    return b"".join(table["vector"].combine_chunks().flatten().to_numpy().tobytes() for _, table in written)
+    return b"".join(
+        table["vector"].combine_chunks().flatten().to_numpy().tobytes() for _, table in written
+    )
 
 
 def training_threads():
@@ -55,7 +66,11 @@ def test_bytes_do_not_depend_on_threads_or_shards(stage, tmp_path):
     results, helpers = set(), []
     for workers in (1, 2, 3):
         tables, seen = tables_of(360_000, shards=workers), set()
-        options = {"progress": lambda *_, seen=seen: seen.add(training_threads()), "window": 30, "epochs": 1}
+        options = {
+            "progress": lambda *_, seen=seen: seen.add(training_threads()),
+            "window": 30,
+            "epochs": 1,
+        }
         results.add(train(stage, tables, tmp_path, workers=workers, **options))
         helpers.append(max(seen))
     assert len(results) == 1
@@ -78,17 +93,33 @@ def press_ctrl_c_in_third_epoch(done, total):
 
 
 @both_stages
-@pytest.mark.parametrize(("text", "rate", "resumes_at"), [(0, 0.03, 0.5), (1, 0.03, 0), (0, 0.02, 0)])
-def test_a_stopped_run_resumes_only_with_the_same_input(stage, text, rate, resumes_at, tmp_path, monkeypatch):
+@pytest.mark.parametrize(
+    ("text", "rate", "resumes_at"), [(0, 0.03, 0.5), (1, 0.03, 0), (0, 0.02, 0)]
+)
+def test_a_stopped_run_resumes_only_with_the_same_input(
+    stage, text, rate, resumes_at, tmp_path, monkeypatch
+):
     tables, settings = tables_of(20_000, seed=text), {"epochs": 4, "learning_rate": rate}
     unbroken = train(stage, tables, tmp_path, **settings)
     monkeypatch.setattr(checkpoint, "SECONDS_BETWEEN", 0)
     with pytest.raises(KeyboardInterrupt):
-        train(stage, tables_of(20_000), tmp_path, progress=press_ctrl_c_in_third_epoch, epochs=4, learning_rate=0.03)
+        train(
+            stage,
+            tables_of(20_000),
+            tmp_path,
+            progress=press_ctrl_c_in_third_epoch,
+            epochs=4,
+            learning_rate=0.03,
+        )
     assert len(list(tmp_path.rglob("*.parquet"))) == 1
 
     steps = []
-    assert train(stage, tables, tmp_path, progress=lambda n, of: steps.append((n - 1) / of), **settings) == unbroken
+    assert (
+        train(
+            stage, tables, tmp_path, progress=lambda n, of: steps.append((n - 1) / of), **settings
+        )
+        == unbroken
+    )
     assert steps[0] == resumes_at
     assert not list(tmp_path.iterdir())
 
@@ -97,13 +128,21 @@ def test_a_stopped_run_resumes_only_with_the_same_input(stage, text, rate, resum
 def test_a_step_follows_the_gradient_of_the_loss(dim):
     inputs, outputs = zero_rows(8, dim), zero_rows(8, dim)
     inputs[:, :dim], outputs[:, :dim] = np.random.default_rng(0).normal(0, dim**-0.25, (2, 8, dim))
-    pairs, noise, negatives, rate = np.array([[0, 1], [2, 3], [0, 4], [5, 7]], dtype=np.int32), 7, 3, 0.001
+    pairs, noise, negatives, rate = (
+        np.array([[0, 1], [2, 3], [0, 4], [5, 7]], dtype=np.int32),
+        7,
+        3,
+        0.001,
+    )
     before = np.stack([inputs, outputs]).astype(np.float64)
 
     def loss(both):
         sources, targets = both[0][pairs[:, 0]], both[1][pairs[:, 1]]
         against_noise = np.logaddexp(0, sources @ both[1][noise])[pairs[:, 1] != noise]
-        return np.logaddexp(0, -(sources * targets).sum(axis=1)).sum() + negatives * against_noise.sum()
+        return (
+            np.logaddexp(0, -(sources * targets).sum(axis=1)).sum()
+            + negatives * against_noise.sum()
+        )
 
     gradient = np.zeros_like(before)
     for place in np.ndindex(before.shape):
@@ -111,17 +150,32 @@ def test_a_step_follows_the_gradient_of_the_loss(dim):
         nudge[place] = 1e-6
         gradient[place] = (loss(before + nudge) - loss(before - nudge)) / 2e-6
 
-    one_cell = np.array([0, len(pairs)]), np.int32([noise]), np.array([0, 1]), np.uint64([0]), np.arange(8)
+    one_cell = (
+        np.array([0, len(pairs)]),
+        np.int32([noise]),
+        np.array([0, 1]),
+        np.uint64([0]),
+        np.arange(8),
+    )
     train_cells(inputs, outputs, Round(1, pairs, *one_cell), negatives, rate, np.array([0]))
     np.testing.assert_allclose((before - [inputs, outputs]) / rate, gradient, atol=0.01)
 
 
 @pytest.mark.parametrize("stage", ["word2vec", "fasttext"])
-@pytest.mark.parametrize("choice", [{}, {"architecture": "cbow"}, {"loss": "hierarchical"}], ids=str)
+@pytest.mark.parametrize(
+    "choice", [{}, {"architecture": "cbow"}, {"loss": "hierarchical"}], ids=str
+)
 def test_topics_are_learnt_from_the_end_of_a_long_sentence(build_texts, stage, choice):
-    text = " ".join(["앞말 뒷말"] * 5100 + sorted(topic_texts(500), key=lambda text: text[:2] in TOPICS[0]))
-    settings = TOKENISED | {f"{stage}.{name}": value for name, value in ({"sample": 0, "epochs": 3} | choice).items()}
-    first, second = (getattr(build_texts([text], only=stage, settings=settings, workers=n), stage) for n in (1, 5))
+    text = " ".join(
+        ["앞말 뒷말"] * 5100 + sorted(topic_texts(500), key=lambda text: text[:2] in TOPICS[0])
+    )
+    settings = TOKENISED | {
+        f"{stage}.{name}": value for name, value in ({"sample": 0, "epochs": 3} | choice).items()
+    }
+    first, second = (
+        getattr(build_texts([text], only=stage, settings=settings, workers=n), stage)
+        for n in (1, 5)
+    )
     fruit, vehicles = ([first.similarity("사과", word) for word in topic] for topic in TOPICS)
     assert min(fruit) > max(vehicles)
     assert first.matrix.tobytes() == second.matrix.tobytes()

@@ -7,10 +7,10 @@ from malmoi.errors import BuildHeldError, BuildRunningError, DamagedError, Input
 
 if TYPE_CHECKING:
     from malmoi.api import build, dry_run, load
-    from malmoi.changes import diff
-    from malmoi.loaded import Build
+    from malmoi.builds.diff import diff
+    from malmoi.builds.history import accept, history, prune, rollback, verify
+    from malmoi.show.build import Build
     from malmoi.tokenizer import Tokenizer
-    from malmoi.upkeep import accept, history, prune, rollback, verify
 
 __all__ = [
     "Build",
@@ -32,17 +32,17 @@ __all__ = [
 ]
 
 _MODULES = {
-    "Build": "loaded",
-    "build": "api",
-    "dry_run": "api",
-    "load": "api",
-    "diff": "changes",
-    "Tokenizer": "tokenizer",
+    "malmoi.api": ("build", "dry_run", "load"),
+    "malmoi.builds.diff": ("diff",),
+    "malmoi.builds.history": ("accept", "history", "prune", "rollback", "verify"),
+    "malmoi.show.build": ("Build",),
+    "malmoi.tokenizer": ("Tokenizer",),
 }
 
 
 def __getattr__(name: str) -> Any:
     # Imported on first use, so that `malmoi --help` does not wait for numpy and Arrow.
-    if name in __all__:
-        return getattr(import_module(f"malmoi.{_MODULES.get(name, 'upkeep')}"), name)
+    for module, names in _MODULES.items():
+        if name in names:
+            return getattr(import_module(module), name)
     raise AttributeError(f"module 'malmoi' has no attribute {name!r}")

@@ -10,17 +10,24 @@ from typing import Any, TypeVar
 
 from pydantic import ByteSize, Field, ValidationError, field_validator
 
+from malmoi.builds.gate import GateSettings
 from malmoi.errors import InputError, hint
-from malmoi.files import read_text, user_path
-from malmoi.gate import GateSettings
+from malmoi.inputs.text import read_text
 from malmoi.settings import Names, NamesFile, Settings
 from malmoi.stages import STAGES
 from malmoi.store.machine import all_cores, half_the_memory
 from malmoi.store.manifest import KEEP
+from malmoi.support.files import user_path
 
 S = TypeVar("S", bound=Settings)
 
-_COLUMNS = ("text", "id", "label", "date", "encoding")  # documents.text and the like may stand at the top
+_COLUMNS = (
+    "text",
+    "id",
+    "label",
+    "date",
+    "encoding",
+)  # documents.text and the like may stand at the top
 
 
 class RunSettings(Settings):
@@ -38,7 +45,9 @@ class RunSettings(Settings):
     @classmethod
     def _holds_kiwi(cls, memory: ByteSize) -> ByteSize:
         if memory < 10**9:
-            raise ValueError("Kiwi and the libraries alone need most of 1GB. Give at least that, with its unit.")
+            raise ValueError(
+                "Kiwi and the libraries alone need most of 1GB. Give at least that, with its unit."
+            )
         return memory
 
     @field_validator("only")
@@ -75,8 +84,14 @@ def make_recipe(file: Path | None, overrides: Mapping[str, Any]) -> Recipe:
             valid = [f"{section}.{name}" for name in valid] if section else [*valid, *_COLUMNS]
             raise InputError(f'"{path}" is not a setting. {hint(path, valid)}')
         sections[section][key] = value
-    stages = {name: _checked(stage.settings, sections[name], f"{name}.") for name, stage in STAGES.items()}
-    return Recipe(_checked(RunSettings, sections[""], ""), _checked(GateSettings, sections["gate"], "gate."), stages)
+    stages = {
+        name: _checked(stage.settings, sections[name], f"{name}.") for name, stage in STAGES.items()
+    }
+    return Recipe(
+        _checked(RunSettings, sections[""], ""),
+        _checked(GateSettings, sections["gate"], "gate."),
+        stages,
+    )
 
 
 def _flatten(values: Mapping[str, Any]) -> dict[str, Any]:

@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict
 
-from malmoi.files import user_path
+from malmoi.support.files import user_path
 
 
 class Settings(BaseModel):
@@ -16,7 +16,11 @@ class Settings(BaseModel):
 
 
 def split_commas(value: Any) -> Any:
-    return [item.strip() for item in value.split(",") if item.strip()] if isinstance(value, str) else value
+    return (
+        [item.strip() for item in value.split(",") if item.strip()]
+        if isinstance(value, str)
+        else value
+    )
 
 
 Names = Annotated[tuple[str, ...], BeforeValidator(split_commas)]

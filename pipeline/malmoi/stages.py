@@ -1,35 +1,38 @@
-"""The stages, in the order in which they run.
-
-files ─ documents ─ morphemes ─┬─ lm
-                               ├─ classifier (starts from word2vec)
-                               └─ terms ─┬─ tfidf
-                                         ├─ pmi
-                                         ├─ topics
-                                         ├─ word2vec
-                                         ├─ fasttext
-                                         └─ rewrite
-"""
+"""The stages, in the order in which they run, and what their models declare."""
 
 from collections.abc import Sequence
+from pkgutil import resolve_name
 from typing import Any
 
-from malmoi.classifier.stage import CLASSIFIER
 from malmoi.corpus.documents import documents_stage
 from malmoi.corpus.morphemes import MORPHEMES
-from malmoi.corpus.sources import Source
 from malmoi.corpus.terms import TERMS
-from malmoi.lm.stage import LM
-from malmoi.pmi.stage import PMI
-from malmoi.rewrite.stage import REWRITE
+from malmoi.inputs.sources import Source
+from malmoi.models.model import Model
 from malmoi.store.stage import Stage
-from malmoi.tfidf.stage import TFIDF
-from malmoi.topics.stage import TOPICS
-from malmoi.vectors.stage import FASTTEXT, WORD2VEC
+
+# A model comes after those whose tables it reads.
+_DECLARATIONS = [
+    "malmoi.models.lm:MODEL",
+    "malmoi.models.tfidf:MODEL",
+    "malmoi.models.pmi:MODEL",
+    "malmoi.models.topics:MODEL",
+    "malmoi.models.vectors:WORD2VEC_MODEL",
+    "malmoi.models.vectors:FASTTEXT_MODEL",
+    "malmoi.models.classifier:MODEL",
+    "malmoi.queries:MODEL",
+]
+
+MODELS: dict[str, Model] = {model.stage.name: model for model in map(resolve_name, _DECLARATIONS)}
+EXPORTS = {name: export for model in MODELS.values() for name, export in model.exports.items()}
+EVALUATIONS = {
+    name: score for model in MODELS.values() for name, score in model.evaluations.items()
+}
 
 
 def stages(sources: Sequence[Source], crashes: Sequence[int] = ()) -> list[Stage[Any]]:
-    models: list[Stage[Any]] = [LM, TFIDF, PMI, TOPICS, WORD2VEC, FASTTEXT, CLASSIFIER, REWRITE]
-    return [documents_stage(sources, crashes), MORPHEMES, TERMS, *models]
+    corpus: list[Stage[Any]] = [documents_stage(sources, crashes), MORPHEMES, TERMS]
+    return corpus + [model.stage for model in MODELS.values()]
 
 
 STAGES = {stage.name: stage for stage in stages([])}

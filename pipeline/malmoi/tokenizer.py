@@ -6,8 +6,8 @@ from typing import Any, cast
 from malmoi.corpus.language import Language, as_list
 from malmoi.corpus.settings import MorphemesSettings, TermsSettings
 from malmoi.errors import InputError
-from malmoi.loaded import Build
 from malmoi.recipe import make_recipe
+from malmoi.show.build import Build
 
 
 class Tokenizer:
@@ -17,7 +17,9 @@ class Tokenizer:
     It keeps no file open, so it can be cloned, pickled and sent to workers.
     """
 
-    def __init__(self, build: Build | None = None, *, settings: Mapping[str, Any] | None = None) -> None:
+    def __init__(
+        self, build: Build | None = None, *, settings: Mapping[str, Any] | None = None
+    ) -> None:
         if build is None:
             stages = make_recipe(None, dict(settings or {})).stages
             self._language = Language(
@@ -26,7 +28,9 @@ class Tokenizer:
         elif isinstance(build, Build) and settings is None:
             self._language = Language(build.settings("morphemes"), build.settings("terms"))
         else:
-            raise InputError('Pass either a build, as in Tokenizer(malmoi.load("out")), or settings=.')
+            raise InputError(
+                'Pass either a build, as in Tokenizer(malmoi.load("out")), or settings=.'
+            )
 
     def __call__(self, text: str) -> list[str]:
         return [term.text for term in self._language.analyze(as_list([text])).terms[0]]

@@ -15,14 +15,19 @@ QUERIES = ["회원", "비회원", "핸드폰", "휴대폰", "게스트", *MISSPE
 def folder(tmp_path_factory):
     folder = tmp_path_factory.mktemp("nori")
     texts = [*export_files(folder / "out", folder), "핸드폰", "휴대폰"]
-    (folder / "documents.txt").write_text("\n".join(" ".join(text.split()) for text in texts), encoding="utf-8")
+    (folder / "documents.txt").write_text(
+        "\n".join(" ".join(text.split()) for text in texts), encoding="utf-8"
+    )
     (folder / "queries.txt").write_text("\n".join(QUERIES), encoding="utf-8")
     return folder
 
 
 def search(folder, analyzer):
     """For each query, the texts that it finds."""
-    jars = [max(JARS.glob(f"lucene-{name}-8*.jar")) for name in ("core", "analyzers-common", "analyzers-nori")]
+    jars = [
+        max(JARS.glob(f"lucene-{name}-8*.jar"))
+        for name in ("core", "analyzers-common", "analyzers-nori")
+    ]
     program = Path(__file__).with_name("NoriSearch.java")
     command = ["java", "-cp", os.pathsep.join(map(str, jars)), program, folder, analyzer]
     result = subprocess.run(command, capture_output=True, text=True, check=False)

@@ -49,7 +49,9 @@ def home():
     """A scratch copy of the installation, with the modules that are needed."""
     installed = Path(os.environ["OPENSEARCH_PREFIX"]) / "libexec" / "opensearch"
     with tempfile.TemporaryDirectory() as folder:  # pytest's own folders are closed to other users
-        modules = (f"modules/{name}" for name in ("analysis-common", "lang-painless", "transport-netty4"))
+        modules = (
+            f"modules/{name}" for name in ("analysis-common", "lang-painless", "transport-netty4")
+        )
         for part in ("agent", "bin", "config", "lib", *modules):
             shutil.copytree(installed / part, Path(folder, part))
         for part in ("logs", "plugins"):
@@ -65,7 +67,11 @@ def opensearch(home, tmp_path_factory):
         try:
             wait_for(client, server, home / "console.log")
             client("PUT", "/reviews", {"settings": {"number_of_replicas": 0, "analysis": ANALYSIS}})
-            documents = [line for text in [*texts, "핸드폰", "휴대폰"] for line in ({"index": {}}, {"text": text})]
+            documents = [
+                line
+                for text in [*texts, "핸드폰", "휴대폰"]
+                for line in ({"index": {}}, {"text": text})
+            ]
             assert not client("POST", "/reviews/_bulk?refresh=true", *documents)["errors"]
             yield client
         finally:
@@ -91,13 +97,20 @@ def start(home, port):
     }
     environment = {
         "PATH": os.environ["PATH"],
-        "OPENSEARCH_JAVA_HOME": str(Path(os.environ["OPENSEARCH_PREFIX"]).resolve() / "lib" / "jvm"),
+        "OPENSEARCH_JAVA_HOME": str(
+            Path(os.environ["OPENSEARCH_PREFIX"]).resolve() / "lib" / "jvm"
+        ),
         "OPENSEARCH_JAVA_OPTS": "-Xms512m -Xmx512m -XX:TieredStopAtLevel=1",
         "OPENSEARCH_TMPDIR": str(home / "logs"),
     }
-    command = [home / "bin" / "opensearch", *(f"-E{name}={value}" for name, value in settings.items())]
+    command = [
+        home / "bin" / "opensearch",
+        *(f"-E{name}={value}" for name, value in settings.items()),
+    ]
     with (home / "console.log").open("wb") as log:
-        return subprocess.Popen(command, cwd=home, env=environment, user=user, stdout=log, stderr=log)
+        return subprocess.Popen(
+            command, cwd=home, env=environment, user=user, stdout=log, stderr=log
+        )
 
 
 def wait_for(client, server, log):
@@ -121,7 +134,11 @@ def test_a_misspelt_query_that_found_nothing_finds_its_documents(opensearch, typ
 def test_variants_find_each_other(opensearch):
     first, second = opensearch.found("핸드폰", "standard"), opensearch.found("휴대폰", "standard")
     assert first != second
-    assert opensearch.found("핸드폰", "with_synonyms") == opensearch.found("휴대폰", "with_synonyms") == first | second
+    assert (
+        opensearch.found("핸드폰", "with_synonyms")
+        == opensearch.found("휴대폰", "with_synonyms")
+        == first | second
+    )
 
 
 @pytest.mark.parametrize(("typed", "replacement"), [("#숙소,방", "객실=>룸"), ("a\\b", "역슬래시")])

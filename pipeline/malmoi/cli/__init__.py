@@ -5,9 +5,20 @@ import sys
 
 import typer
 
-from malmoi.cli import building, classify, counting, files, queries, report, rewriting, serve, text, upkeep
+from malmoi.cli import (
+    building,
+    classify,
+    counting,
+    files,
+    queries,
+    report,
+    rewriting,
+    serve,
+    text,
+    upkeep,
+)
 from malmoi.errors import MalmoiError
-from malmoi.startup import collect_rarely
+from malmoi.support.startup import collect_rarely
 
 app = typer.Typer(
     help="Language models, TF-IDF, PMI, word vectors and query repair from Korean text.",
@@ -44,12 +55,18 @@ for command in (
     report.report,
     serve.serve,
 ):
-    app.command("next" if command is text.next_tokens else None)(command)
+    name = "next" if command is text.next_tokens else None
+    kind = files.ListingCommand if command in (files.evaluate, files.export) else None
+    app.command(name, cls=kind)(command)
 
 
 def main() -> None:
     # Under cron the locale may be ASCII, and a Windows pipe is CP949.
-    for stream, encoding in ((sys.stdin, "utf-8-sig"), (sys.stdout, "utf-8"), (sys.stderr, "utf-8")):
+    for stream, encoding in (
+        (sys.stdin, "utf-8-sig"),
+        (sys.stdout, "utf-8"),
+        (sys.stderr, "utf-8"),
+    ):
         if reconfigure := getattr(stream, "reconfigure", None):
             reconfigure(encoding=encoding, errors="strict" if stream is sys.stdin else "replace")
     collect_rarely()

@@ -16,6 +16,7 @@ import malmoi
 from malmoi.cli.options import Json
 from malmoi.cli.output import print_json, printable, show_table
 from malmoi.errors import InputError, MalmoiError
+from malmoi.korean.tags import is_noun
 
 Encoding = Annotated[str | None, typer.Option(help="Default: UTF-8, UTF-16 or CP949, as found.")]
 
@@ -25,15 +26,20 @@ def _column(help: str) -> Any:
 
 
 def build(
-    sources: Annotated[list[str], typer.Argument(metavar="SOURCE...", help="Files, folders, globs or RECIPE.toml.")],
-    out: Annotated[Path | None, typer.Option("--out", metavar="OUT", help="The folder to build into.")] = None,
+    sources: Annotated[
+        list[str], typer.Argument(metavar="SOURCE...", help="Files, folders, globs or RECIPE.toml.")
+    ],
+    out: Annotated[
+        Path | None, typer.Option("--out", metavar="OUT", help="The folder to build into.")
+    ] = None,
     text: Annotated[list[str] | None, _column("The text column; several are joined.")] = None,
     id: Annotated[str | None, _column("The id column. Default: a hash of the text.")] = None,
     label: Annotated[str | None, _column("The label column.")] = None,
     date: Annotated[str | None, _column("The date column.")] = None,
     encoding: Encoding = None,
     only: Annotated[
-        list[str] | None, typer.Option(metavar="STAGE,...", help="Build these stages and what they need.")
+        list[str] | None,
+        typer.Option(metavar="STAGE,...", help="Build these stages and what they need."),
     ] = None,
     assignments: Annotated[
         list[str] | None,
@@ -41,18 +47,36 @@ def build(
     ] = None,
     workers: Annotated[int | None, typer.Option(metavar="N", help="Default: all cores.")] = None,
     memory: Annotated[
-        str | None, typer.Option(metavar="SIZE", help="Such as 2GB. Default: half of the machine's.")
+        str | None,
+        typer.Option(metavar="SIZE", help="Such as 2GB. Default: half of the machine's."),
     ] = None,
-    cluster: Annotated[str | None, typer.Option(metavar="ADDRESS", help="Analyse on this Dask cluster.")] = None,
-    dry_run: Annotated[bool, typer.Option("--dry-run", help="Only show what would be built, and why.")] = False,
-    accept: Annotated[bool, typer.Option("--accept", help="Go live even if documents or stages were lost.")] = False,
+    cluster: Annotated[
+        str | None, typer.Option(metavar="ADDRESS", help="Analyse on this Dask cluster.")
+    ] = None,
+    dry_run: Annotated[
+        bool, typer.Option("--dry-run", help="Only show what would be built, and why.")
+    ] = False,
+    accept: Annotated[
+        bool, typer.Option("--accept", help="Go live even if documents or stages were lost.")
+    ] = False,
     as_json: Json = False,
 ) -> None:
     """Build models from Korean text, reusing what has not changed."""
     from malmoi.cli.progress import Bar, LogLines
 
-    choices: dict[str, Any] = {"out": out, "text": text or None, "id": id, "label": label, "date": date}
-    choices |= {"encoding": encoding, "only": ",".join(only or []) or None, "workers": workers, "memory": memory}
+    choices: dict[str, Any] = {
+        "out": out,
+        "text": text or None,
+        "id": id,
+        "label": label,
+        "date": date,
+    }
+    choices |= {
+        "encoding": encoding,
+        "only": ",".join(only or []) or None,
+        "workers": workers,
+        "memory": memory,
+    }
     choices |= {"cluster": cluster, "settings": dict(map(_assignment, assignments or []))}
     with closing(Bar() if sys.stderr.isatty() else LogLines()) as watcher, _stopping_cleanly():
         if dry_run:
@@ -77,7 +101,9 @@ def _stopping_cleanly() -> Iterator[None]:
     except OSError as error:
         if error.errno not in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
             raise
-        raise MalmoiError(f"The disk is full ({os.strerror(error.errno)}). Free some space. {safe}") from None
+        raise MalmoiError(
+            f"The disk is full ({os.strerror(error.errno)}). Free some space. {safe}"
+        ) from None
 
 
 def _show_forecast(steps: list[dict[str, str]], as_json: bool) -> None:
@@ -101,26 +127,38 @@ def _summarize(built: "malmoi.Build", out: Path) -> None:
         rejected = built.arrow("rejected")
         for entry in rejected["reason"].value_counts().to_pylist()[:5]:
             first = rejected[rejected["reason"].index(entry["values"]).as_py() :][:1].to_pylist()[0]
-            print(printable("  {counts:,} for {reason}, such as {source}, line {line}".format(**entry, **first)))
+            print(
+                printable(
+                    "  {counts:,} for {reason}, such as {source}, line {line}".format(
+                        **entry, **first
+                    )
+                )
+            )
     command = ["status", str(out)]
     if built.has("tfidf"):
         common = built.arrow("vocabulary")[:200].to_pylist()
-        nouns = [row["term"] for row in common if row["pos"] in ("NNG", "NNP") and len(row["term"]) > 1]
+        nouns = [row["term"] for row in common if is_noun(row["pos"]) and len(row["term"]) > 1]
         command = ["search", str(out), nouns[0] if nouns else common[0]["term"]]
     print("Try next: malmoi", printable(shlex.join(command)))
 
 
 def init(
-    sources: Annotated[list[str], typer.Argument(metavar="SOURCE...", help="Files, folders or globs.")],
-    output: Annotated[Path, typer.Option(metavar="FILE", help="The recipe to write.")] = Path("malmoi.toml"),
+    sources: Annotated[
+        list[str], typer.Argument(metavar="SOURCE...", help="Files, folders or globs.")
+    ],
+    output: Annotated[Path, typer.Option(metavar="FILE", help="The recipe to write.")] = Path(
+        "malmoi.toml"
+    ),
     encoding: Encoding = None,
     as_json: Json = False,
 ) -> None:
     """Write a commented recipe for these files."""
-    from malmoi.starter import write_starter
+    from malmoi.inputs.starter import write_starter
 
     write_starter(sources, output, encoding)
     if as_json:
         print_json({"recipe": str(output)})
     else:
-        print(f"Wrote {output}. Check its columns, then run: malmoi build {shlex.quote(str(output))}")
+        print(
+            f"Wrote {output}. Check its columns, then run: malmoi build {shlex.quote(str(output))}"
+        )

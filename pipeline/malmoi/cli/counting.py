@@ -8,28 +8,39 @@ import malmoi
 from malmoi.cli.options import Csv, Json, Out, Top
 from malmoi.cli.output import show_frame
 
-Measure = Annotated[str | None, typer.Option(metavar="MEASURE", help="Rank by count, pmi, ppmi, npmi or llr.")]
+Measure = Annotated[
+    str | None, typer.Option(metavar="MEASURE", help="Rank by count, pmi, ppmi, npmi or llr.")
+]
 
 
 def keywords(
     out: Out,
     doc: Annotated[str | None, typer.Option(metavar="ID", help="Of one document.")] = None,
-    label: Annotated[str | None, typer.Option(metavar="L", help="Of one label, or one group of --by.")] = None,
+    label: Annotated[
+        str | None, typer.Option(metavar="L", help="Of one label, or one group of --by.")
+    ] = None,
     by: Annotated[
-        str | None, typer.Option(metavar="COL", help="Per value of a column, or per year, month, week, day.")
+        str | None,
+        typer.Option(metavar="COL", help="Per value of a column, or per year, month, week, day."),
     ] = None,
     k: Top = 10,
     csv: Csv = None,
     as_json: Json = False,
 ) -> None:
     """List the terms that describe a document, a label, each group or the collection."""
-    show_frame(malmoi.load(out).tfidf.keywords(doc=doc, label=label, by=by, k=k), as_json=as_json, csv=csv)
+    show_frame(
+        malmoi.load(out).tfidf.keywords(doc=doc, label=label, by=by, k=k), as_json=as_json, csv=csv
+    )
 
 
 def topics(
     out: Out,
-    label: Annotated[str | None, typer.Argument(metavar="[LABEL]", help="Default: every label.")] = None,
-    text: Annotated[list[str] | None, typer.Option("--text", help="Score this text under each label instead.")] = None,
+    label: Annotated[
+        str | None, typer.Argument(metavar="[LABEL]", help="Default: every label.")
+    ] = None,
+    text: Annotated[
+        list[str] | None, typer.Option("--text", help="Score this text under each label instead.")
+    ] = None,
     k: Top = 10,
     csv: Csv = None,
     as_json: Json = False,
@@ -42,12 +53,16 @@ def topics(
         show_frame(model.score(text), as_json=as_json, csv=csv)
         return
     words = {name: model.words(name, k) for name in (model.labels if label is None else [label])}
-    show_frame(pd.concat(words, names=["label"]).reset_index(level="label"), as_json=as_json, csv=csv)
+    show_frame(
+        pd.concat(words, names=["label"]).reset_index(level="label"), as_json=as_json, csv=csv
+    )
 
 
 def collocations(
     out: Out,
-    word: Annotated[str | None, typer.Argument(metavar="[WORD]", help="Default: the whole collection.")] = None,
+    word: Annotated[
+        str | None, typer.Argument(metavar="[WORD]", help="Default: the whole collection.")
+    ] = None,
     by: Measure = None,
     k: Top = 20,
     csv: Csv = None,
@@ -70,7 +85,11 @@ def associations(
 
 
 def new_words(
-    out: Out, min_count: Annotated[int, typer.Option(min=1)] = 5, k: Top = 30, csv: Csv = None, as_json: Json = False
+    out: Out,
+    min_count: Annotated[int, typer.Option(min=1)] = 5,
+    k: Top = 30,
+    csv: Csv = None,
+    as_json: Json = False,
 ) -> None:
     """List recurring words that Kiwi cuts up or does not know."""
     show_frame(malmoi.load(out).pmi.new_words(k, min_count=min_count), as_json=as_json, csv=csv)

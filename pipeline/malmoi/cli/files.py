@@ -1,34 +1,53 @@
 """Commands that score a build on a file, or write one."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
+from typer.core import TyperCommand
 
 import malmoi
 from malmoi.cli.options import Json, Model, Out
 from malmoi.cli.output import print_json, show_table
 
-_KINDS = "similarity, analogy, synonyms, perplexity, retrieval, classify or rewrite."
-_FORMATS = "sentences, tokens, arpa, word2vec, fasttext, edges, phrases, dictionary, synonyms or nori."
+
+class ListingCommand(TyperCommand):
+    """Its help lists what the models declare. They are imported only when that help is shown."""
+
+    def format_epilog(self, ctx: Any, formatter: Any) -> None:
+        from malmoi.stages import EVALUATIONS, EXPORTS
+
+        title, names = ("Formats", EXPORTS) if self.name == "export" else ("Kinds", EVALUATIONS)
+        with formatter.section(title):
+            formatter.write_text(", ".join(names))
 
 
 def evaluate(
     out: Out,
-    kind: Annotated[str, typer.Argument(metavar="KIND", help=_KINDS)],
-    file: Annotated[Path, typer.Argument(metavar="FILE", help="The cases with their right answers.")],
+    kind: Annotated[str, typer.Argument(metavar="KIND", help="One of those below.")],
+    file: Annotated[
+        Path, typer.Argument(metavar="FILE", help="The cases with their right answers.")
+    ],
     model: Model = None,
-    text: Annotated[str | None, typer.Option(metavar="COL", help="For perplexity and classify.")] = None,
+    text: Annotated[
+        str | None, typer.Option(metavar="COL", help="For perplexity and classify.")
+    ] = None,
     label: Annotated[str | None, typer.Option(metavar="COL", help="For classify.")] = None,
-    method: Annotated[str | None, typer.Option(help="For retrieval: bm25, cosine or likelihood.")] = None,
+    method: Annotated[
+        str | None, typer.Option(help="For retrieval: bm25, cosine or likelihood.")
+    ] = None,
     as_json: Json = False,
 ) -> None:
     """Score a build on your own cases."""
-    figures = malmoi.load(out).evaluate(kind, file, model=model, text=text, label=label, method=method)
+    figures = malmoi.load(out).evaluate(
+        kind, file, model=model, text=text, label=label, method=method
+    )
     if as_json:
         print_json(figures)
         return
-    show_table(["figure", "value"], [item for item in figures.items() if not isinstance(item[1], list)])
+    show_table(
+        ["figure", "value"], [item for item in figures.items() if not isinstance(item[1], list)]
+    )
     for rows in (value for value in figures.values() if isinstance(value, list) and value):
         print()
         show_table(list(rows[0]), [list(row.values()) for row in rows])
@@ -36,18 +55,23 @@ def evaluate(
 
 def export(
     out: Out,
-    format: Annotated[str, typer.Argument(metavar="FORMAT", help=_FORMATS)],
+    format: Annotated[str, typer.Argument(metavar="FORMAT", help="One of those below.")],
     path: Annotated[Path, typer.Argument(metavar="PATH", help="The file to write.")],
     model: Model = None,
-    binary: Annotated[bool | None, typer.Option("--binary/--no-binary", help="Default: if PATH ends in .bin.")] = None,
-    k: Annotated[
-        int | None, typer.Option("-k", "--top", min=1, help="For edges, phrases, dictionary and nori.")
+    binary: Annotated[
+        bool | None, typer.Option("--binary/--no-binary", help="Default: if PATH ends in .bin.")
     ] = None,
-    queries: Annotated[Path | None, typer.Option(metavar="FILE", help="For synonyms: a query log.")] = None,
+    k: Annotated[
+        int | None,
+        typer.Option("-k", "--top", min=1, help="For edges, phrases, dictionary and nori."),
+    ] = None,
+    queries: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="For synonyms: a query log.")
+    ] = None,
     as_json: Json = False,
 ) -> None:
     """Write part of a build in a format that other tools read."""
-    from malmoi.exports import review_beside
+    from malmoi.queries import review_beside
 
     malmoi.load(out).export(format, path, model=model, binary=binary, k=k, queries=queries)
     review = review_beside(path) if format == "synonyms" else None

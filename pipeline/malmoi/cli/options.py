@@ -11,8 +11,12 @@ from malmoi.errors import InputError
 
 Out = Annotated[Path, typer.Argument(metavar="OUT", help="The folder that holds the build.")]
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON object per line.")]
-Csv = Annotated[Path | None, typer.Option("--csv", metavar="FILE", help="Write the table to a file for Excel.")]
-Model = Annotated[str | None, typer.Option(help="word2vec (the default, if the build has it) or fasttext.")]
+Csv = Annotated[
+    Path | None, typer.Option("--csv", metavar="FILE", help="Write the table to a file for Excel.")
+]
+Model = Annotated[
+    str | None, typer.Option(help="word2vec (the default, if the build has it) or fasttext.")
+]
 Top = Annotated[int, typer.Option("-k", "--top", min=1, help="How many results.")]
 
 
@@ -21,4 +25,6 @@ def given_or_piped(arguments: list[str] | None) -> Iterator[str]:
     try:
         yield from arguments or (line.rstrip("\r\n") for line in sys.stdin)
     except UnicodeDecodeError:
-        raise InputError("Standard input is not UTF-8. Convert it first: iconv -f cp949 -t utf-8") from None
+        raise InputError(
+            "Standard input is not UTF-8. Convert it first: iconv -f cp949 -t utf-8"
+        ) from None

@@ -26,7 +26,9 @@ def print_json(value: Mapping[str, Any]) -> None:
     print(json.dumps(finite, ensure_ascii=False), flush=True)
 
 
-def show_frames(frames: Iterable["pd.DataFrame"], *, as_json: bool, csv: Path | None = None) -> None:
+def show_frames(
+    frames: Iterable["pd.DataFrame"], *, as_json: bool, csv: Path | None = None
+) -> None:
     """Each as it comes or, in a file, all together."""
     if csv is None:
         for frame in frames:
@@ -39,8 +41,8 @@ def show_frames(frames: Iterable["pd.DataFrame"], *, as_json: bool, csv: Path | 
 
 def show_frame(frame: "pd.DataFrame", *, as_json: bool, csv: Path | None = None) -> None:
     if csv:
-        from malmoi.files import exporting
-        from malmoi.spreadsheet import write_csv
+        from malmoi.support.files import exporting
+        from malmoi.support.spreadsheet import write_csv
 
         with exporting(csv) as draft:
             write_csv(frame, draft)
@@ -78,5 +80,13 @@ def _is_missing(value: Any) -> bool:
 
 def _cell(value: Any) -> str:
     if isinstance(value, float):
-        return "" if math.isnan(value) else f"{value:.2e}" if 0 < abs(value) < 0.001 else f"{value:,.3f}"
-    return "" if value is None else f"{value:,}" if isinstance(value, int) else printable(str(value))
+        return (
+            ""
+            if math.isnan(value)
+            else f"{value:.2e}"
+            if 0 < abs(value) < 0.001
+            else f"{value:,.3f}"
+        )
+    return (
+        "" if value is None else f"{value:,}" if isinstance(value, int) else printable(str(value))
+    )

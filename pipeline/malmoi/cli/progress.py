@@ -23,11 +23,15 @@ class LogLines(Watcher):
         now = time.monotonic()
         if 0 < done < total and now - self._last_line >= _SECONDS_BETWEEN_LINES:
             self._last_line = now
-            self._say(f"{stage:<10} {done / total:.0%}, about {(now - self._started) * (total / done - 1):,.0f} s left")
+            self._say(
+                f"{stage:<10} {done / total:.0%}, about {(now - self._started) * (total / done - 1):,.0f} s left"
+            )
 
     def finished(self, stage: str, result: StageResult) -> None:
         detail = f" in {result.seconds:,.1f} s" if result.state == "built" else ""
-        self._say(f"{stage:<10} {result.state}{detail}" + (f": {result.reason}" if result.reason else ""))
+        self._say(
+            f"{stage:<10} {result.state}{detail}" + (f": {result.reason}" if result.reason else "")
+        )
         for note in result.notes:
             self._say(f"{'':<10} {note}")
 
@@ -52,7 +56,9 @@ class Bar(LogLines):
             TaskProgressColumn(),
             TimeRemainingColumn(compact=True),
         )
-        self._bar = Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False)
+        self._bar = Progress(
+            *columns, console=Console(stderr=True), transient=True, redirect_stdout=False
+        )
         self._task = self._bar.add_task(stage, total=None)
         self._bar.start()
 

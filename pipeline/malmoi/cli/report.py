@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+import malmoi
 from malmoi.cli.options import Json, Out
 from malmoi.cli.output import print_json
 
@@ -13,13 +14,16 @@ _USUAL = Path("report.html")
 
 def report(
     out: Out,
-    output: Annotated[Path, typer.Option("--output", "-o", metavar="FILE", help="The file to write.")] = _USUAL,
+    output: Annotated[
+        Path, typer.Option("--output", "-o", metavar="FILE", help="The file to write.")
+    ] = _USUAL,
     as_json: Json = False,
 ) -> None:
     """Write one HTML file about the live build, which opens offline."""
-    from malmoi.report.page import write_report
+    from malmoi.show.report.page import write_report
 
-    write_report(out, output)
+    with malmoi.load(out) as build:
+        write_report(build, output)
     if as_json:
         print_json({"path": str(output)})
     elif output.is_file():

@@ -12,7 +12,7 @@ from malmoi.cli.output import print_json, printable
 from malmoi.errors import InputError
 
 if TYPE_CHECKING:
-    from malmoi.rewrite.log import LogSummary
+    from malmoi.queries.rewrite.log import LogSummary
 
 _MOST_UNSOLVED = 10
 
@@ -21,12 +21,15 @@ def rewrite(
     out: Out,
     queries: Annotated[
         list[str] | None,
-        typer.Argument(metavar="[QUERY]...", help="Default: a query log on standard input, with or without counts."),
+        typer.Argument(
+            metavar="[QUERY]...",
+            help="Default: a query log on standard input, with or without counts.",
+        ),
     ] = None,
     as_json: Json = False,
 ) -> None:
     """Replace the words of a query that the collection does not hold."""
-    from malmoi.rewrite.log import LogSummary, query_and_count
+    from malmoi.queries.rewrite.log import LogSummary, query_and_count
 
     show = print_json if as_json else _show
     rewritten = lru_cache(maxsize=1 << 14)(malmoi.load(out).rewriter)
@@ -54,10 +57,17 @@ def _show(result: Any) -> None:
     lines = [arrow if result["rewritten"] != result["query"] else "{query}  (hits: {before:,})"]
     lines[0] = lines[0].format(**result, **result["hits"])
     for word in result["unknown"] + result["variants"]:
-        offers = ", ".join("{word} ({reason}, {confidence:.2f})".format(**offer) for offer in word["candidates"])
-        lines.append(f"  {word['text']}{'' if 'blocked' in word else ' is also written'}: {offers or 'nothing near'}")
+        offers = ", ".join(
+            "{word} ({reason}, {confidence:.2f})".format(**offer) for offer in word["candidates"]
+        )
+        lines.append(
+            f"  {word['text']}{'' if 'blocked' in word else ' is also written'}: {offers or 'nothing near'}"
+        )
         if word.get("blocked"):
-            lines.append("    blocked: " + ", ".join("{word} ({reason})".format(**entry) for entry in word["blocked"]))
+            lines.append(
+                "    blocked: "
+                + ", ".join("{word} ({reason})".format(**entry) for entry in word["blocked"])
+            )
     if result["drop"]:
         lines.append("  without {text}: {query}  (hits: {hits:,})".format(**result["drop"]))
     if result["related"]:
@@ -73,5 +83,7 @@ def _show_summary(summary: "LogSummary") -> None:
         )
     if summary.unsolved:
         lines.append("The commonest that are left unsolved:")
-        lines += [f"{count:>9,}  {query}" for query, count in summary.unsolved.most_common(_MOST_UNSOLVED)]
+        lines += [
+            f"{count:>9,}  {query}" for query, count in summary.unsolved.most_common(_MOST_UNSOLVED)
+        ]
     print("\n".join(map(printable, lines)), file=sys.stderr)

@@ -13,14 +13,24 @@ from malmoi.errors import InputError
 def serve(
     out: Out,
     port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes a free one.")] = 8000,
-    host: Annotated[str, typer.Option(help="The address to listen on. There is no authentication.")] = "127.0.0.1",
-    log_queries: Annotated[bool, typer.Option("--log-queries", help="Log each request, with its query text.")] = False,
-    workers: Annotated[int, typer.Option(min=1, max=256, help="Processes. Each holds the build in memory.")] = 2,
+    host: Annotated[
+        str, typer.Option(help="The address to listen on. There is no authentication.")
+    ] = "127.0.0.1",
+    log_queries: Annotated[
+        bool, typer.Option("--log-queries", help="Log each request, with its query text.")
+    ] = False,
+    workers: Annotated[
+        int, typer.Option(min=1, max=256, help="Processes. Each holds the build in memory.")
+    ] = 2,
     as_json: Json = False,
 ) -> None:
     """Answer rewrite, search and similar requests over HTTP, following the live build."""
-    if missing := [name for name in ("fastapi", "prometheus_client", "uvicorn") if not find_spec(name)]:
-        raise InputError(f'serve needs {missing[0]}. Install malmoi with its extra: pip install ".[serve]"')
+    if missing := [
+        name for name in ("fastapi", "prometheus_client", "uvicorn") if not find_spec(name)
+    ]:
+        raise InputError(
+            f'serve needs {missing[0]}. Install malmoi with its extra: pip install ".[serve]"'
+        )
     from malmoi.server import processes
 
     def announce(url: str) -> None:

@@ -14,16 +14,23 @@ from malmoi.cli.output import print_json, printable, show_frame, show_frames
 if TYPE_CHECKING:
     import pandas as pd
 
-Texts = Annotated[list[str] | None, typer.Argument(metavar="[TEXT]...", help="Default: the lines of standard input.")]
+Texts = Annotated[
+    list[str] | None,
+    typer.Argument(metavar="[TEXT]...", help="Default: the lines of standard input."),
+]
 
-Words = Annotated[list[str] | None, typer.Argument(metavar="[TEXT]...", help="Default: the start of a sentence.")]
+Words = Annotated[
+    list[str] | None, typer.Argument(metavar="[TEXT]...", help="Default: the start of a sentence.")
+]
 
 _BATCH = 10_000
 
 
 def analyze(
     texts: Texts = None,
-    out: Annotated[Path | None, typer.Option("--out", metavar="OUT", help="Use this build's settings.")] = None,
+    out: Annotated[
+        Path | None, typer.Option("--out", metavar="OUT", help="Use this build's settings.")
+    ] = None,
     csv: Csv = None,
     as_json: Json = False,
 ) -> None:
@@ -31,7 +38,9 @@ def analyze(
     from malmoi.corpus.language import Language
     from malmoi.corpus.settings import MorphemesSettings, TermsSettings
 
-    analyze = malmoi.load(out).analyze if out else Language(MorphemesSettings(), TermsSettings()).table
+    analyze = (
+        malmoi.load(out).analyze if out else Language(MorphemesSettings(), TermsSettings()).table
+    )
     show_frame(analyze(given_or_piped(texts)), as_json=as_json, csv=csv)
 
 
@@ -54,27 +63,37 @@ def score(
     show_frames(starmap(scored, enumerate(in_batches(texts))), as_json=as_json, csv=csv)
 
 
-def next_tokens(out: Out, words: Words = None, k: Top = 10, csv: Csv = None, as_json: Json = False) -> None:
+def next_tokens(
+    out: Out, words: Words = None, k: Top = 10, csv: Csv = None, as_json: Json = False
+) -> None:
     """List the likeliest tokens after a text, or the words that fill its blank (___)."""
-    from malmoi.lm.model import BLANK
+    from malmoi.models.lm.model import BLANK
 
     model, text = malmoi.load(out).lm, " ".join(words or [])
-    show_frame(model.fill(text, k) if BLANK.search(text) else model.next(text, k), as_json=as_json, csv=csv)
+    show_frame(
+        model.fill(text, k) if BLANK.search(text) else model.next(text, k), as_json=as_json, csv=csv
+    )
 
 
 def generate(
     out: Out,
     words: Words = None,
     seed: Annotated[int, typer.Option(min=0)] = 0,
-    temperature: Annotated[float, typer.Option(min=0, help="0 always takes the likeliest token.")] = 1.0,
-    top_k: Annotated[int, typer.Option(min=0, help="Choose among this many tokens; 0 is all.")] = 50,
+    temperature: Annotated[
+        float, typer.Option(min=0, help="0 always takes the likeliest token.")
+    ] = 1.0,
+    top_k: Annotated[
+        int, typer.Option(min=0, help="Choose among this many tokens; 0 is all.")
+    ] = 50,
     count: Annotated[int, typer.Option("-n", "--count", min=1, help="How many sentences.")] = 1,
     as_json: Json = False,
 ) -> None:
     """Continue a text with the n-gram model."""
     model = malmoi.load(out).lm
     for each in range(seed, seed + count):
-        text = model.generate(" ".join(words or []), seed=each, temperature=temperature, top_k=top_k or None)
+        text = model.generate(
+            " ".join(words or []), seed=each, temperature=temperature, top_k=top_k or None
+        )
         if as_json:
             print_json({"text": text, "seed": each})
         else:

@@ -14,12 +14,25 @@ def status(out: Out, as_json: Json = False) -> None:
     """Show the builds, and the live one's tables."""
     built, builds = malmoi.load(out), malmoi.history(out)
     if as_json:
-        print_json({**built.summary, "created": built.manifest.created, "tables": built.files, "builds": builds})
+        print_json(
+            {
+                **built.summary,
+                "created": built.manifest.created,
+                "tables": built.files,
+                "builds": builds,
+            }
+        )
         return
-    show_table(["build", "documents", "state"], [(b["build"], b["documents"], b["state"]) for b in builds])
+    show_table(
+        ["build", "documents", "state"], [(b["build"], b["documents"], b["state"]) for b in builds]
+    )
     print()
     stages = built.manifest.stages
-    rows = [(s, name, t.rows, t.bytes / 1e6) for s, output in stages.items() for name, t in output.tables.items()]
+    rows = [
+        (s, name, t.rows, t.bytes / 1e6)
+        for s, output in stages.items()
+        for name, t in output.tables.items()
+    ]
     show_table(["stage", "table", "rows", "MB"], rows)
     for name, output in stages.items():
         if output.skipped:
@@ -28,8 +41,12 @@ def status(out: Out, as_json: Json = False) -> None:
 
 def diff(
     out: Out,
-    old: Annotated[str | None, typer.Argument(metavar="[OLD]", help="Default: the build before NEW.")] = None,
-    new: Annotated[str | None, typer.Argument(metavar="[NEW]", help="Default: a held build, or the live one.")] = None,
+    old: Annotated[
+        str | None, typer.Argument(metavar="[OLD]", help="Default: the build before NEW.")
+    ] = None,
+    new: Annotated[
+        str | None, typer.Argument(metavar="[NEW]", help="Default: a held build, or the live one.")
+    ] = None,
     queries: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Show how these queries' rewrites changed.")
     ] = None,
@@ -37,7 +54,7 @@ def diff(
     as_json: Json = False,
 ) -> None:
     """Show what changed between two builds."""
-    from malmoi.rewrite.log import read_log
+    from malmoi.queries.rewrite.log import read_log
 
     found = malmoi.diff(out, old, new, queries=read_log(queries) if queries else (), k=k)
     if as_json:
@@ -50,7 +67,9 @@ def diff(
         )
     ]
     for kind, total in found.get("terms", {}).get("totals", {}).items():
-        terms = ", ".join("{term} ({old:,} → {new:,})".format(**row) for row in found["terms"][kind])
+        terms = ", ".join(
+            "{term} ({old:,} → {new:,})".format(**row) for row in found["terms"][kind]
+        )
         lines.append(f"{total:,} {kind} terms" + (f": {terms}" if terms else ""))
     lines += [f"{len(found['rewrites']):,} rewrites changed"] if queries else []
     lines += ["  {query}: {old} → {new}".format(**row) for row in found["rewrites"]]
@@ -87,7 +106,9 @@ def verify(out: Out, as_json: Json = False) -> None:
         print_json({"ok": not faults, "faults": faults})
     elif faults:
         print("\n".join(printable("{problem}: {file}".format(**fault)) for fault in faults))
-        print("Build again to make the live build whole. An earlier build that lost files of its own is dropped.")
+        print(
+            "Build again to make the live build whole. An earlier build that lost files of its own is dropped."
+        )
     else:
         print("Every file is whole.")
     if faults:

@@ -1,1 +1,1 @@
-"""From files to documents, morphemes and terms, and the same analysis for new text."""
+"""The stages documents, morphemes and terms; the same analysis for new text; the lexicon and the index."""

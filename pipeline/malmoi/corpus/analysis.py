@@ -31,7 +31,9 @@ def method() -> list[object]:
     return [VERSION, *map(version, LIBRARIES)]
 
 
-def analyze_batches(batches: Iterator[Texts], analyzer: Analyzer, cluster: str | None) -> Iterator[pa.Table]:
+def analyze_batches(
+    batches: Iterator[Texts], analyzer: Analyzer, cluster: str | None
+) -> Iterator[pa.Table]:
     """A row per text, with its key. Batches are queued ahead, so that no analyser waits for the next."""
     if (first := next(batches, None)) is None:
         return
@@ -56,7 +58,9 @@ def analyze_batches(batches: Iterator[Texts], analyzer: Analyzer, cluster: str |
 
 def _on_a_cluster_worker(analyzer: Analyzer, expected: list[object], texts: Texts) -> pa.Table:
     if method() != expected:
-        raise MalmoiError(f"A Dask worker has other versions of malmoi or Kiwi: {method()}, not {expected}.")
+        raise MalmoiError(
+            f"A Dask worker has other versions of malmoi or Kiwi: {method()}, not {expected}."
+        )
     worker: Worker | None = getattr(_on_this_thread, "worker", None)
     if worker is None or worker.analyzer != analyzer:
         if worker:
@@ -69,7 +73,9 @@ def _ask(worker: Worker, texts: Texts) -> pa.Table:
     """The analyses, without those of the texts on which Kiwi dies. It finds these by halving the batch."""
     for _ in range(_ATTEMPTS if len(texts) == 1 else 1):
         with suppress(WorkerDied):
-            return worker.analyze(list(texts.values())).append_column("key", pa.array(list(texts), KEY))
+            return worker.analyze(list(texts.values())).append_column(
+                "key", pa.array(list(texts), KEY)
+            )
     try:
         nothing = worker.analyze(["시험"]).append_column("key", pa.nulls(1, KEY))[:0]
     except WorkerDied as death:

@@ -5,8 +5,8 @@ from importlib.metadata import version
 
 import pyarrow as pa
 
-from malmoi.arrays import hashes_of
 from malmoi.store.cache import Cache
+from malmoi.support.arrays import hashes_of
 
 
 def _cache(open_cache: Callable[[object], Cache]) -> Cache:
@@ -19,4 +19,6 @@ def remember_crashes(open_cache: Callable[[object], Cache], texts: pa.ChunkedArr
 
 def known_crashes(open_cache: Callable[[object], Cache]) -> list[int]:
     """The hashes of the texts as given."""
-    return sorted({code for batch in _cache(open_cache).batches() for code in batch["hash"].to_pylist()})
+    return sorted(
+        {code for batch in _cache(open_cache).batches() for code in batch["hash"].to_pylist()}
+    )

@@ -4,8 +4,9 @@ import re
 from typing import Any
 
 from malmoi.errors import InputError, hint
-from malmoi.files import read_entries
+from malmoi.inputs.lists import read_entries
 from malmoi.korean.analyzer import UserWord
+from malmoi.korean.jamo import SYLLABLES
 from malmoi.korean.normalize import normalize
 from malmoi.settings import as_path
 
@@ -18,7 +19,7 @@ _AFTER_SPACE = "(?i:nn[gp])|VV|VA|MAG"  # 판교 IC and 아이폰 XR are names
 _SEPARATORS = [
     re.compile(pattern)
     for pattern in (
-        r"\t|(?<=[가-힣])/(?=[A-Z]{2,3}(?:-[IR])?\t)",
+        rf"\t|(?<=[{SYLLABLES}])/(?=[A-Z]{{2,3}}(?:-[IR])?\t)",
         r"[;|]|(?<!\d),|,(?!\d{3})",
         rf"/(?=(?:{'|'.join(_TAGS)}|nn[gp])(?: |$))| +(?=(?:{_AFTER_SPACE})(?: |$))"
         r"|(?<=[ /](?i:nn[gp]|mag)) +|(?<=[ /]V[VA]) +",
@@ -33,11 +34,16 @@ def read_dictionary(value: Any) -> Any:
     if not isinstance(value, list | tuple):
         return value
     entries = [entry if isinstance(entry, str) else "\t".join(map(str, entry)) for entry in value]
-    return [_user_word(entry, f"morphemes.dictionary, entry {n}") for n, entry in enumerate(entries, start=1)]
+    return [
+        _user_word(entry, f"morphemes.dictionary, entry {n}")
+        for n, entry in enumerate(entries, start=1)
+    ]
 
 
 def _user_word(entry: str, where: str) -> UserWord:
-    parts = next((separator.split(entry) for separator in _SEPARATORS if separator.search(entry)), [entry])
+    parts = next(
+        (separator.split(entry) for separator in _SEPARATORS if separator.search(entry)), [entry]
+    )
     fields = [field for part in parts if (field := part.strip().strip('"'))]
     form = normalize(fields[0]).text.strip() if fields else ""
     tag = fields[1].upper() if len(fields) > 1 else "NNP"
@@ -48,5 +54,7 @@ def _user_word(entry: str, where: str) -> UserWord:
     except ValueError:
         form = ""
     if not form:
-        raise InputError(f'{where}: write a word, then optionally a tag and a score, between tabs; not "{entry}".')
+        raise InputError(
+            f'{where}: write a word, then optionally a tag and a score, between tabs; not "{entry}".'
+        )
     return UserWord(form, tag, score)

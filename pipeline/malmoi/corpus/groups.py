@@ -3,10 +3,10 @@
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from malmoi.arrays import Array
-from malmoi.corpus.columns import dates_of
 from malmoi.errors import InputError, hint
+from malmoi.inputs.columns import dates_of
 from malmoi.store.tables import Table
+from malmoi.support.arrays import Array
 
 _PERIODS = {"year": "%Y", "month": "%Y-%m", "week": "%G-W%V", "day": "%Y-%m-%d"}
 
@@ -21,7 +21,9 @@ def groups_of(documents: Table, by: str) -> tuple[list[str], Array]:
     if by in documents.columns:
         values = documents.read(by)[by].cast(pa.large_string())
     elif by in _PERIODS and "date" in documents.columns:
-        values = pc.strftime(dates_of(documents.read("date")["date"].cast(pa.large_string())), _PERIODS[by])
+        values = pc.strftime(
+            dates_of(documents.read("date")["date"].cast(pa.large_string())), _PERIODS[by]
+        )
     elif by in _PERIODS:
         raise InputError(f"The documents have no dates to group by {by}. Build with --date COL.")
     else:

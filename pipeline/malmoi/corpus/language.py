@@ -8,13 +8,14 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from malmoi.arrays import bounds_of, changes
-from malmoi.corpus.settings import LONGEST_TEXT, MorphemesSettings, TermsSettings
+from malmoi.corpus.settings import MorphemesSettings, TermsSettings
 from malmoi.corpus.terms import TermRules
 from malmoi.errors import InputError
+from malmoi.inputs.settings import LONGEST_TEXT
 from malmoi.korean.analyzer import Analyzer, Morphemes
 from malmoi.korean.normalize import Normalized
 from malmoi.store.machine import all_cores
+from malmoi.support.arrays import bounds_of, changes
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -28,9 +29,13 @@ def as_list(texts: Texts) -> list[str]:
     listed = [texts] if isinstance(texts, str) else list(texts)
     for position, text in enumerate(listed):
         if not isinstance(text, str):
-            raise InputError(f"Text {position} is {text!r}, not a string. Drop or fill missing values first.")
+            raise InputError(
+                f"Text {position} is {text!r}, not a string. Drop or fill missing values first."
+            )
         if len(text) > LONGEST_TEXT:
-            raise InputError(f"A text has at most {LONGEST_TEXT:,} characters, and text {position} has {len(text):,}.")
+            raise InputError(
+                f"A text has at most {LONGEST_TEXT:,} characters, and text {position} has {len(text):,}."
+            )
         if not text.isascii() and _UNDECODED.search(text):
             raise InputError(f"Text {position} is not UTF-8. Set the terminal's encoding to UTF-8.")
     return listed
@@ -73,7 +78,11 @@ class Language:
         term_at: dict[int, str] = {}
         for term in (term for terms in analysis.terms for term in terms):
             term_at[term.row] = f"{term_at.get(term.row, '')} {term.text}".strip()
-        doc, start, end = np.repeat(np.arange(len(m.bounds) - 1), np.diff(m.bounds)), m.start.copy(), m.start + m.length
+        doc, start, end = (
+            np.repeat(np.arange(len(m.bounds) - 1), np.diff(m.bounds)),
+            m.start.copy(),
+            m.start + m.length,
+        )
         for text, (first, stop) in zip(analysis.normalized, pairwise(m.bounds), strict=True):
             for row in range(first, stop) if text.starts is not None else ():
                 start[row], end[row] = text.span(int(start[row]), int(end[row]))
@@ -83,7 +92,11 @@ class Language:
 
     def _terms(self, m: Morphemes) -> Iterator[list[FoundTerm]]:
         pairs = list(zip(m.form, m.tag, strict=True))
-        starts, ends, sentence = m.start.tolist(), (m.start + m.length).tolist(), m.sentence.tolist()
+        starts, ends, sentence = (
+            m.start.tolist(),
+            (m.start + m.length).tolist(),
+            m.sentence.tolist(),
+        )
         words = pairwise(bounds_of(m.space | changes(m.sentence)).tolist())
         done = 0
         for text_stop in m.bounds[1:].tolist():
@@ -93,4 +106,7 @@ class Language:
                 found.append((at, self.rules(tuple(pairs[at:done]))))
             sentences = groupby(found, key=lambda word: sentence[word[0]])
             terms = (term for _, same in sentences for term in self.rules.merged(same))
-            yield [FoundTerm(term.text, term.pos, starts[term.first], ends[term.last], term.first) for term in terms]
+            yield [
+                FoundTerm(term.text, term.pos, starts[term.first], ends[term.last], term.first)
+                for term in terms
+            ]

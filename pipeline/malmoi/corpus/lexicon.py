@@ -7,8 +7,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from malmoi.arrays import Array
+from malmoi.korean.jamo import is_korean
 from malmoi.store.tables import Tables
+from malmoi.support.arrays import Array
 
 
 class Lexicon:
@@ -33,7 +34,11 @@ class Lexicon:
         return int(self._word_counts[self.compounds[word]]) if word in self.compounds else 0
 
     def parts_of(self, word: str) -> list[str]:
-        return list(self._words["parts"][self.compounds[word]].as_py()) if word in self.compounds else []
+        return (
+            list(self._words["parts"][self.compounds[word]].as_py())
+            if word in self.compounds
+            else []
+        )
 
     @cached_property
     def _words(self) -> pa.Table:
@@ -61,6 +66,8 @@ class Lexicon:
         """The known terms that a word is when written with spaces, or nothing."""
         if word in self.compounds:
             return self.parts_of(word)
-        halves = ([word[:cut], word[cut:]] for cut in range(2, len(word) - 1) if word[cut - 1] >= "가")
+        halves = (
+            [word[:cut], word[cut:]] for cut in range(2, len(word) - 1) if is_korean(word[cut - 1])
+        )
         known = [pair for pair in halves if pair[0] in self.ids and pair[1] in self.ids]
         return max(known, key=lambda pair: min(map(self.count, pair)), default=[])

@@ -8,7 +8,6 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from malmoi.arrays import Array, offsets_of
 from malmoi.corpus.analysis import KEY, LIBRARIES, Texts, analyze_batches, method
 from malmoi.corpus.crashes import remember_crashes
 from malmoi.corpus.settings import MorphemesSettings
@@ -19,8 +18,11 @@ from malmoi.store.cache import KEYS_TABLE, Cache
 from malmoi.store.spill import Spill
 from malmoi.store.stage import Batches, Context, Stage, StartAgain
 from malmoi.store.tables import Table, Tables
+from malmoi.support.arrays import Array, offsets_of
 
-_BATCH_CHARACTERS = 200_000  # per thread: about 1.5 s of analysis, the most that a killed run loses twice over
+_BATCH_CHARACTERS = (
+    200_000  # per thread: about 1.5 s of analysis, the most that a killed run loses twice over
+)
 
 
 @dataclass(frozen=True)
@@ -32,7 +34,10 @@ class _Shard:
 
 
 def _run(tables: Tables, settings: MorphemesSettings, context: Context) -> Batches:
-    documents, analyzer = tables["documents"], Analyzer(settings.analyzer, settings.dictionary, context.workers)
+    documents, analyzer = (
+        tables["documents"],
+        Analyzer(settings.analyzer, settings.dictionary, context.workers),
+    )
     cache, shards = context.cache([method(), settings.model_dump(mode="json")]), list[_Shard]()
     missing = _missing_texts(documents, analyzer, cache, shards, context)
     for analysis in analyze_batches(missing, analyzer, context.machine.cluster):
@@ -41,7 +46,9 @@ def _run(tables: Tables, settings: MorphemesSettings, context: Context) -> Batch
 
     keys = pa.chunked_array([shard.keys for shard in shards])
     analyses = _by_shard(cache, keys, [len(shard.keys) for shard in shards], documents, context)
-    for shard, analysis, table in zip(shards, analyses.groups(one_by_one=True), documents.shards("text"), strict=True):
+    for shard, analysis, table in zip(
+        shards, analyses.groups(one_by_one=True), documents.shards("text"), strict=True
+    ):
         texts = table["text"].take(pa.array(shard.moved, pa.int64())).to_pylist()
         moved = dict(zip(shard.moved, map(analyzer.normalize, texts), strict=True))
         analysis = analysis.combine_chunks().sort_by("doc")
@@ -77,22 +84,39 @@ def _missing_texts(
         yield batch
 
 
-def _by_shard(cache: Cache, keys: pa.ChunkedArray, sizes: list[int], documents: Table, context: Context) -> Spill:
+def _by_shard(
+    cache: Cache, keys: pa.ChunkedArray, sizes: list[int], documents: Table, context: Context
+) -> Spill:
     """Each document's cached analysis, sorted into the shards in one pass over the cache."""
-    cached = {path: batch["key"] for path in cache.paths() if (batch := cache.read(path, "key")) is not None}
-    found = pc.index_in(keys, value_set=pa.chunked_array([c for column in cached.values() for c in column.chunks], KEY))
+    cached = {
+        path: batch["key"]
+        for path in cache.paths()
+        if (batch := cache.read(path, "key")) is not None
+    }
+    found = pc.index_in(
+        keys,
+        value_set=pa.chunked_array([c for column in cached.values() for c in column.chunks], KEY),
+    )
     if found.null_count:
         remember_crashes(context.cache, documents.read("text")["text"].filter(found.is_null()))
         raise StartAgain("Kiwi dies on some documents. They are rejected, and the build goes on.")
     rows = found.to_numpy()
-    docs, starts = np.argsort(rows, kind="stable"), offsets_of(np.array([len(column) for column in cached.values()]))
-    bounds, shard_ends, spill = np.searchsorted(rows[docs], starts), np.cumsum(sizes), context.spill(len(sizes))
+    docs, starts = (
+        np.argsort(rows, kind="stable"),
+        offsets_of(np.array([len(column) for column in cached.values()])),
+    )
+    bounds, shard_ends, spill = (
+        np.searchsorted(rows[docs], starts),
+        np.cumsum(sizes),
+        context.spill(len(sizes)),
+    )
     for path, start, first, stop in zip(cached, starts, bounds, bounds[1:], strict=False):
         if len(own := docs[first:stop]):
             if (batch := cache.read(path, *FIELDS)) is None:
                 raise StartAgain("A damaged part of the cache is analysed again.")
             spill.add(
-                batch.take(rows[own] - start).append_column("doc", [own]), np.searchsorted(shard_ends, own, "right")
+                batch.take(rows[own] - start).append_column("doc", [own]),
+                np.searchsorted(shard_ends, own, "right"),
             )
     return spill
 
@@ -108,15 +132,21 @@ def _flatten(analysis: pa.Table, first_doc: int, moved: dict[int, Normalized]) -
     return pa.table({"doc": (rows + first_doc).astype(np.int32), **columns})
 
 
-def _as_given(start: Array, length: Array, rows: Array, moved: dict[int, Normalized]) -> tuple[Array, Array]:
+def _as_given(
+    start: Array, length: Array, rows: Array, moved: dict[int, Normalized]
+) -> tuple[Array, Array]:
     starts = [text.starts for text in moved.values() if text.starts is not None]
     ends = [text.ends for text in moved.values() if text.ends is not None]
     moved_rows = np.fromiter(moved, np.int64)
     affected = np.flatnonzero(np.isin(rows, moved_rows, kind="table"))
-    origin = offsets_of(np.fromiter(map(len, starts), np.int64))[np.searchsorted(moved_rows, rows[affected])]
+    origin = offsets_of(np.fromiter(map(len, starts), np.int64))[
+        np.searchsorted(moved_rows, rows[affected])
+    ]
     position, size = origin + start[affected], length[affected]
     start[affected] = np.concatenate(starts)[position]
-    length[affected] = np.where(size > 0, np.concatenate(ends)[position + size - 1] - start[affected], 0)
+    length[affected] = np.where(
+        size > 0, np.concatenate(ends)[position + size - 1] - start[affected], 0
+    )
     return start, length
 
 
@@ -125,7 +155,10 @@ MORPHEMES = Stage(
     version=VERSION + 1,
     settings=MorphemesSettings,
     reads={"documents": ("text",)},
-    writes={"morphemes": pa.schema({"doc": pa.int32(), **FIELDS}), KEYS_TABLE: pa.schema({"key": KEY})},
+    writes={
+        "morphemes": pa.schema({"doc": pa.int32(), **FIELDS}),
+        KEYS_TABLE: pa.schema({"key": KEY}),
+    },
     libraries=LIBRARIES,
     run=_run,
 )

@@ -1,23 +1,21 @@
-"""The settings of the documents, morphemes and terms stages, and the word lists that they name."""
+"""The settings of the morphemes and terms stages, and the word lists that they name."""
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 
-from pydantic import BeforeValidator, Field, field_validator
+from pydantic import BeforeValidator, field_validator
 
 from malmoi.corpus.dictionary import read_dictionary
 from malmoi.errors import hint
-from malmoi.files import read_entries
+from malmoi.inputs.lists import read_entries
 from malmoi.korean.analyzer import AnalyzerName, UserWord
 from malmoi.korean.normalize import normalize
+from malmoi.korean.tags import NOMINALS
 from malmoi.settings import Names, NamesFile, Settings, as_path, split_commas
 
-LONGEST_TEXT = 20_000_000  # characters in a document
 LONGEST_QUERY = 1000
 
-Format = Literal["csv", "tsv", "json", "text", "wiki", "parquet", "excel"]
-
 _PARTS_OF_SPEECH = {
-    "noun": ("NNG", "NNP", "NNB", "NR", "SH"),
+    "noun": (*NOMINALS, "SH"),
     "verb": ("VV", "VX"),
     "adjective": ("VA",),
     "adverb": ("MAG",),
@@ -42,20 +40,6 @@ def _word_list(value: Any) -> Any:
 
 
 WordList = Annotated[tuple[str, ...], BeforeValidator(_word_list), NamesFile]
-
-
-class DocumentsSettings(Settings):
-    text: Annotated[tuple[str, ...], BeforeValidator(lambda value: [value] if isinstance(value, str) else value)] = ()
-    id: str | None = None
-    label: str | None = None
-    date: str | None = None
-    header: bool = True  # without one, the columns are column_1, column_2 and so on
-    format: Format | None = None
-    encoding: str | None = None
-    sheet: str | None = None
-    # A share of the rows. By default 5%, or 10 rows if that is more.
-    max_rejected: float | None = Field(default=None, ge=0, le=1)
-    unit: Literal["line", "file"] = "line"  # what one document is in a text file
 
 
 class MorphemesSettings(Settings):
@@ -83,6 +67,8 @@ class TermsSettings(Settings):
         for name in names:
             by_prefix = [tag for tag in _TERM_TAGS if tag.startswith(name.upper())]
             if not (found := _PARTS_OF_SPEECH.get(name.lower().removesuffix("s")) or by_prefix):
-                raise ValueError(f'"{name}" is no part of speech. {hint(name, [*_PARTS_OF_SPEECH, *_TERM_TAGS])}')
+                raise ValueError(
+                    f'"{name}" is no part of speech. {hint(name, [*_PARTS_OF_SPEECH, *_TERM_TAGS])}'
+                )
             tags.update(found)
         return tuple(sorted(tags))

@@ -1,12 +1,13 @@
 """The terms as integer ids (rows of `vocabulary`), which is how every model counts them."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
+import numpy as np
 import pyarrow as pa
 
-from malmoi.arrays import Array, positions_of_shards
 from malmoi.store.tables import Tables
+from malmoi.support.arrays import Array, count_distinct, positions_of_shards
 
 # Put this on an integer column, and `build.table` shows terms in place of the ids.
 IS_TERM_ID = {"rows_of": "vocabulary.term"}
@@ -25,6 +26,17 @@ class TermIds:
 
 def term_id_shards(tables: Tables) -> Iterator[TermIds]:
     vocabulary = tables["vocabulary"].read("term")["term"]
-    terms = positions_of_shards(lambda: (shard["term"] for shard in tables["terms"].shards("term")), vocabulary)
+    terms = positions_of_shards(
+        lambda: (shard["term"] for shard in tables["terms"].shards("term")), vocabulary
+    )
     for shard, term in zip(tables["terms"].shards("doc", "sentence"), terms, strict=True):
         yield TermIds(shard["doc"].to_numpy(), shard["sentence"].to_numpy(), term)
+
+
+Counts = tuple[Array, Array, Array]  # document, term and count, sorted by document and then term
+
+
+def term_counts(shards: Iterable[TermIds]) -> Iterator[Counts]:
+    for shard in shards:
+        pairs, count = count_distinct(shard.doc.astype(np.int64) << 32 | shard.term)
+        yield (pairs >> 32).astype(np.int32), pairs.astype(np.int32), count.astype(np.int32)

@@ -5,18 +5,18 @@ from collections.abc import Iterable
 import numpy as np
 import pyarrow as pa
 
-from malmoi.arrays import (
+from malmoi.corpus.settings import TermsSettings
+from malmoi.corpus.vocabulary import TABLES, TermCounter
+from malmoi.corpus.word_numbers import WordNumbers
+from malmoi.korean.terms import Morpheme, Term, terms_of
+from malmoi.store.stage import Batches, Context, Stage
+from malmoi.store.tables import Tables
+from malmoi.support.arrays import (
     CODED,
     Array,
     bounds_of,
     changes,
 )
-from malmoi.corpus.settings import TermsSettings
-from malmoi.corpus.vocabulary import TABLES, Tally
-from malmoi.corpus.word_numbers import WordNumbers
-from malmoi.korean.terms import Morpheme, Term, terms_of
-from malmoi.store.stage import Batches, Context, Stage
-from malmoi.store.tables import Tables
 
 
 class TermRules:
@@ -38,57 +38,79 @@ class TermRules:
             for text, pos, first, last, pieces in terms:
                 before = merged[-1] if merged and merged[-1].last == row + first - 1 else None
                 if before and (before.text.lower(), text.lower()) in self.phrases:
-                    merged[-1] = Term(before.text + text, pos, before.first, row + last, before.pieces + pieces)
+                    merged[-1] = Term(
+                        before.text + text, pos, before.first, row + last, before.pieces + pieces
+                    )
                 else:
                     merged.append(Term(text, pos, row + first, row + last, pieces))
         return tuple(merged)
 
     def _keeps(self, term: Term) -> bool:
-        return term.text.lower() not in self.stopwords and (term.pos in self._pos or not (self._pos and term.pos))
+        return term.text.lower() not in self.stopwords and (
+            term.pos in self._pos or not (self._pos and term.pos)
+        )
 
 
 def _run(tables: Tables, settings: TermsSettings, context: Context) -> Batches:
-    rules, numbers, tally = TermRules(settings), WordNumbers(), Tally()
-    phrases = _Phrases(rules, tally) if rules.phrases else None
+    rules, numbers, counter = TermRules(settings), WordNumbers(), TermCounter()
+    phrases = _Phrases(rules, counter) if rules.phrases else None
     for morphemes in context.tracked(tables["morphemes"].shards(), tables["morphemes"].rows, len):
         firsts, entries, new_words = numbers.cut(morphemes)
         if phrases:
             entries = phrases.entries(morphemes, firsts, entries, new_words)
         else:
             for word in new_words:
-                tally.enter(rules(word), word[0][0])
-        sizes, terms = tally.count(entries, morphemes["doc"].to_numpy()[firsts])
-        yield "terms", morphemes.select(["doc", "sentence"]).take(np.repeat(firsts, sizes)).append_column("term", terms)
+                counter.enter(rules(word), word[0][0])
+        sizes, terms = counter.count(entries, morphemes["doc"].to_numpy()[firsts])
+        yield (
+            "terms",
+            morphemes.select(["doc", "sentence"])
+            .take(np.repeat(firsts, sizes))
+            .append_column("term", terms),
+        )
     del numbers, phrases
     terms_of.cache_clear()  # its scattered entries would keep the whole heap from being freed
-    yield from tally.tables()
+    yield from counter.tables()
 
 
 class _Phrases:
     """Where a phrase spans words, the first of them takes the terms of all."""
 
-    def __init__(self, rules: TermRules, tally: Tally) -> None:
-        self._rules, self._tally = rules, tally
+    def __init__(self, rules: TermRules, counter: TermCounter) -> None:
+        self._rules, self._counter = rules, counter
         self._seconds = {second for _, second in rules.phrases}
         self._words: list[tuple[Term, ...]] = []  # by word number, before merging
         self._own_entries: list[int] = []
-        self._entry_of: dict[tuple[Term, ...], int] = {(): tally.enter(())}
+        self._entry_of: dict[tuple[Term, ...], int] = {(): counter.enter(())}
 
-    def entries(self, morphemes: pa.Table, firsts: Array, numbers: Array, new: Iterable[tuple[Morpheme, ...]]) -> Array:
+    def entries(
+        self,
+        morphemes: pa.Table,
+        firsts: Array,
+        numbers: Array,
+        new: Iterable[tuple[Morpheme, ...]],
+    ) -> Array:
         for word in new:
             self._words.append(terms := self._rules(word))
-            self._own_entries.append(self._tally.enter(self._rules.merged([(0, terms)]), word[0][0]))
-        may_continue = np.array([bool(terms) and terms[0].text.lower() in self._seconds for terms in self._words], bool)
+            self._own_entries.append(
+                self._counter.enter(self._rules.merged([(0, terms)]), word[0][0])
+            )
+        may_continue = np.array(
+            [bool(terms) and terms[0].text.lower() in self._seconds for terms in self._words], bool
+        )
         sentence = np.cumsum(changes(morphemes["doc"].to_numpy(), morphemes["sentence"].to_numpy()))
         bounds = bounds_of(~may_continue[numbers] | changes(sentence[firsts]))
         entries: Array = np.array(self._own_entries, np.int64)[numbers]
         for group in np.flatnonzero(np.diff(bounds) > 1):
             span = slice(bounds[group], bounds[group + 1])
-            rows, words = (firsts[span] - firsts[span.start]).tolist(), [self._words[n] for n in numbers[span]]
+            rows, words = (
+                (firsts[span] - firsts[span.start]).tolist(),
+                [self._words[n] for n in numbers[span]],
+            )
             terms = self._rules.merged(zip(rows, words, strict=True))
             if len(terms) < sum(len(self._rules.merged([(0, word)])) for word in words):
                 if terms not in self._entry_of:
-                    self._entry_of[terms] = self._tally.enter(terms)
+                    self._entry_of[terms] = self._counter.enter(terms)
                 entries[span], entries[span.start] = self._entry_of[()], self._entry_of[terms]
         return entries
 
@@ -98,6 +120,9 @@ TERMS = Stage(
     version=2,
     settings=TermsSettings,
     reads={"morphemes": ("doc", "sentence", "form", "tag", "space")},
-    writes={"terms": pa.schema({"doc": pa.int32(), "sentence": pa.int32(), "term": CODED}), **TABLES},
+    writes={
+        "terms": pa.schema({"doc": pa.int32(), "sentence": pa.int32(), "term": CODED}),
+        **TABLES,
+    },
     run=_run,
 )

@@ -14,8 +14,8 @@ from contextlib import suppress
 
 import pyarrow as pa
 
-from malmoi.arrays import CODED
 from malmoi.korean.analyzer import Analyzer
+from malmoi.support.arrays import CODED
 
 # The columns of `Morphemes`, as they are cached and stored.
 FIELDS = {
@@ -72,8 +72,12 @@ def _serve() -> None:
             analyzer, texts = pickle.load(sys.stdin.buffer)
             morphemes = analyzer.analyze(texts)
             bounds = pa.array(morphemes.bounds, pa.int32())
-            columns = {name: pa.array(getattr(morphemes, name), kind) for name, kind in FIELDS.items()}
-            lists = {name: pa.ListArray.from_arrays(bounds, column) for name, column in columns.items()}
+            columns = {
+                name: pa.array(getattr(morphemes, name), kind) for name, kind in FIELDS.items()
+            }
+            lists = {
+                name: pa.ListArray.from_arrays(bounds, column) for name, column in columns.items()
+            }
             pickle.dump(pa.table(lists), replies)
             replies.flush()
     os._exit(0)  # skips the flush into a broken pipe

@@ -9,13 +9,13 @@ from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
-from malmoi.arrays import Array, changes, offsets_of
 from malmoi.korean.normalize import Normalized, normalize
+from malmoi.korean.tags import COMMON_NOUN, NO_TAG, PROPER_NOUN
+from malmoi.support.arrays import Array, changes, offsets_of
 
 AnalyzerName = Literal["kiwi", "whitespace"]
 
 VERSION = 1  # raise it whenever the same normalised text would give other morphemes
-NO_TAG = ""  # the tag of a token that came already tokenised
 
 # Kiwi's result depends on what it is given at once, so the unit is fixed: one line. A longer line than
 # 2,000 characters, which would cost quadratic time, is cut after a sentence, or else at a space.
@@ -27,11 +27,13 @@ _FIELDS = [attrgetter(name) for name in ("form", "tag", "start", "len", "sent_po
 
 class UserWord(NamedTuple):
     form: str
-    tag: str = "NNP"
+    tag: str = PROPER_NOUN
     score: float = 0.0
 
 
-_SLANG = [UserWord("비추", "NNG")]  # Kiwi knows only the verb, which says nothing against a product
+SLANG = [
+    UserWord("비추", COMMON_NOUN)
+]  # Kiwi knows only the verb, which says nothing against a product
 
 
 class _Token(NamedTuple):
@@ -67,7 +69,9 @@ class Analyzer:
     def analyze(self, texts: Sequence[str]) -> Morphemes:
         """Analyse texts that are already normalised."""
         pattern = _PIECE if self.name == "kiwi" else _LINE
-        pieces = [(i, m.start(), m[0]) for i, text in enumerate(texts) for m in pattern.finditer(text)]
+        pieces = [
+            (i, m.start(), m[0]) for i, text in enumerate(texts) for m in pattern.finditer(text)
+        ]
         columns: list[list[Any]] = [[] for _ in _FIELDS]
         sizes = []
         for tokens in self._tokenize([piece for _, _, piece in pieces]):
@@ -85,11 +89,16 @@ class Analyzer:
         position = (piece << 32) + start
         space = np.ones(len(start), dtype=bool)
         space[1:] = position[1:] > np.maximum.accumulate(position + length)[:-1]
-        return Morphemes(bounds, columns[0], columns[1], start, length, sentence - sentence[bounds[text]], space)
+        return Morphemes(
+            bounds, columns[0], columns[1], start, length, sentence - sentence[bounds[text]], space
+        )
 
     def _tokenize(self, pieces: list[str]) -> Iterable[Sequence[Any]]:
         if self.name == "whitespace":
-            return ([_Token(m[0], NO_TAG, m.start(), len(m[0]), 0) for m in _TOKEN.finditer(p)] for p in pieces)
+            return (
+                [_Token(m[0], NO_TAG, m.start(), len(m[0]), 0) for m in _TOKEN.finditer(p)]
+                for p in pieces
+            )
         if not pieces:
             return []
         from kiwipiepy import Match
@@ -110,6 +119,6 @@ def load_kiwi(words: tuple[UserWord, ...], threads: int) -> Any:
     # The multi-word dictionary would make one morpheme of a film's title, and hide its words from search.
     kiwi = Kiwi(num_workers=threads, load_multi_dict=False)
     kiwi.global_config.cutoff_threshold = 5  # see docs/benchmarks.md
-    for word in (*_SLANG, *words):
+    for word in (*SLANG, *words):
         kiwi.add_user_word(*word)
     return kiwi

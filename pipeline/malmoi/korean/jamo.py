@@ -2,6 +2,8 @@
 
 import re
 
+SYLLABLES = "가-힣"  # for a regular expression's character class
+_KOREAN = re.compile(f"[{SYLLABLES}]+")
 LOOSE_VOWEL = re.compile("[ㅏ-ㅣ]")
 INITIALS = "ㄱㄲㄴㄷㄸㄹㅁㅂㅃㅅㅆㅇㅈㅉㅊㅋㅌㅍㅎ"
 VOWELS = "ㅏㅐㅑㅒㅓㅔㅕㅖㅗㅘㅙㅚㅛㅜㅝㅞㅟㅠㅡㅢㅣ"
@@ -30,8 +32,9 @@ def initials(word: str) -> str:
     return word.translate(_INITIALS)
 
 
-def is_syllable(character: str) -> bool:
-    return "가" <= character <= "힣"
+def is_korean(text: str) -> bool:
+    """Whether a text is whole Hangul syllables, and nothing else."""
+    return _KOREAN.fullmatch(text) is not None
 
 
 def final_of(syllable: str) -> str:
@@ -41,5 +44,7 @@ def final_of(syllable: str) -> str:
 
 def syllable_of(initial: str, vowel: str, final: str = "") -> str:
     return chr(
-        0xAC00 + (INITIALS.index(initial) * len(VOWELS) + VOWELS.index(vowel)) * len(FINALS) + FINALS.index(final)
+        0xAC00
+        + (INITIALS.index(initial) * len(VOWELS) + VOWELS.index(vowel)) * len(FINALS)
+        + FINALS.index(final)
     )

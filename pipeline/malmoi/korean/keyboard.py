@@ -6,15 +6,23 @@ from malmoi.korean.jamo import INITIALS, PAIRS, VOWELS, syllable_of, to_jamo
 
 _ROWS = ("qwertyuiop", "asdfghjkl", "zxcvbnm")
 _LETTER_OF = dict(
-    zip("".join(_ROWS) + "QWERTOP", "ㅂㅈㄷㄱㅅㅛㅕㅑㅐㅔㅁㄴㅇㄹㅎㅗㅓㅏㅣㅋㅌㅊㅍㅠㅜㅡㅃㅉㄸㄲㅆㅒㅖ", strict=True)
+    zip(
+        "".join(_ROWS) + "QWERTOP",
+        "ㅂㅈㄷㄱㅅㅛㅕㅑㅐㅔㅁㄴㅇㄹㅎㅗㅓㅏㅣㅋㅌㅊㅍㅠㅜㅡㅃㅉㄸㄲㅆㅒㅖ",
+        strict=True,
+    )
 )
-_TO_LETTERS = str.maketrans({key.upper(): letter for key, letter in _LETTER_OF.items()} | _LETTER_OF)
+_TO_LETTERS = str.maketrans(
+    {key.upper(): letter for key, letter in _LETTER_OF.items()} | _LETTER_OF
+)
 _TO_KEYS = str.maketrans({letter: key for key, letter in _LETTER_OF.items()})
 _SPLIT = str.maketrans(PAIRS)
 _JOINED = {pair: letter for letter, pair in PAIRS.items()}
 
 _VOWEL = "|".join([*(pair for pair in _JOINED if pair[0] in VOWELS), f"[{VOWELS}]"])
-_FINAL = "|".join([*(pair for pair in _JOINED if pair[0] in INITIALS), "[ㄱㄲㄴㄷㄹㅁㅂㅅㅆㅇㅈㅊㅋㅌㅍㅎ]"])
+_FINAL = "|".join(
+    [*(pair for pair in _JOINED if pair[0] in INITIALS), "[ㄱㄲㄴㄷㄹㅁㅂㅅㅆㅇㅈㅊㅋㅌㅍㅎ]"]
+)
 # A consonant closes a syllable unless a vowel follows it.
 _SYLLABLE = re.compile(f"([{INITIALS}])({_VOWEL})(?:({_FINAL})(?![{VOWELS}]))?")
 
@@ -26,7 +34,9 @@ def keystrokes(text: str) -> str:
 
 def compose(letters: str) -> str:
     """Put letters together as an input method does."""
-    return _SYLLABLE.sub(lambda match: syllable_of(*(_JOINED.get(part, part) for part in match.groups(""))), letters)
+    return _SYLLABLE.sub(
+        lambda match: syllable_of(*(_JOINED.get(part, part) for part in match.groups(""))), letters
+    )
 
 
 def to_keys(text: str) -> str:
@@ -41,7 +51,11 @@ def from_keys(keys: str) -> str:
 
 def neighbouring_keys() -> list[tuple[str, str]]:
     """The pairs of keys that touch, as Latin letters."""
-    place = {key: (row, column + row * 0.4) for row, keys in enumerate(_ROWS) for column, key in enumerate(keys)}
+    place = {
+        key: (row, column + row * 0.4)
+        for row, keys in enumerate(_ROWS)
+        for column, key in enumerate(keys)
+    }
     return [
         (a, b)
         for a, (row_a, x_a) in place.items()

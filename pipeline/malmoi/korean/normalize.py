@@ -7,10 +7,13 @@ from collections.abc import Callable
 
 import numpy as np
 
-from malmoi.arrays import Array
+from malmoi.korean.jamo import SYLLABLES
 from malmoi.korean.private import MAY_BE_PRIVATE, PRIVATE, mask
+from malmoi.support.arrays import Array
 
-_UNUSUAL = re.compile(r"[^\n -%'-;=-~ㄱ-ㅣ가-힣]")  # most text has none of these, and skips the first steps
+_UNUSUAL = re.compile(
+    rf"[^\n -%'-;=-~ㄱ-ㅣ{SYLLABLES}]"
+)  # most text has none of these, and skips the first steps
 _ENTITY = re.compile(r"&(?:amp;)*(?:[A-Za-z][A-Za-z0-9]{1,31}|#\d{1,7}|#[xX][0-9A-Fa-f]{1,6});")
 _INVISIBLE = re.compile(
     "\x1b\\[[0-9;]*m|"  # a terminal's colour code
@@ -18,9 +21,13 @@ _INVISIBLE = re.compile(
     "\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f]"
 )
 _LINE_BREAK = re.compile("\r\n?|[\x0b\x0c\x85\u2028\u2029]")
-_OTHER_SPACE = re.compile("[\t\x1c-\x1f\xa0\u1680\u2000-\u200a\u202f\u205f\u3000\u3164\uffa0\u2800]")
+_OTHER_SPACE = re.compile(
+    "[\t\x1c-\x1f\xa0\u1680\u2000-\u200a\u202f\u205f\u3000\u3164\uffa0\u2800]"
+)
 _FULL_WIDTH = re.compile("[\uff01-\uff5e]")
-_BLOCK_TAGS = "br|p|div|li|ul|ol|tr|table|tbody|thead|hr|h[1-6]|blockquote|html|head|body|section|article|pre"
+_BLOCK_TAGS = (
+    "br|p|div|li|ul|ol|tr|table|tbody|thead|hr|h[1-6]|blockquote|html|head|body|section|article|pre"
+)
 _INLINE_TAGS = "a|b|i|u|em|strong|span|font|small|sub|sup|mark|del|ins|wbr|code"
 _ATTRIBUTES = r"(?:\s+[\w:-]+\s*=[^<>]{0,2000}|\s*/?)"
 # Known tags only, so that <기생충> and <A Beautiful Mind> stay titles.
@@ -53,7 +60,9 @@ class Normalized:
         first = int(self.starts[start])
         return first, int(self.ends[end - 1]) if end > start else first
 
-    def substitute(self, pattern: re.Pattern[str], replacement: Callable[[re.Match[str]], str]) -> None:
+    def substitute(
+        self, pattern: re.Pattern[str], replacement: Callable[[re.Match[str]], str]
+    ) -> None:
         moves: list[tuple[int, int, int]] = []
 
         def replace(match: re.Match[str]) -> str:
@@ -72,14 +81,19 @@ class Normalized:
         pieces, ends, last_ones = [], [], []
         position = length_so_far = 0
         for start, end, length in [*moves, (size, size + 1, 1)]:
-            pieces += [np.arange(position, start), np.minimum(np.arange(start, start + length), end - 1)]
+            pieces += [
+                np.arange(position, start),
+                np.minimum(np.arange(start, start + length), end - 1),
+            ]
             length_so_far, position = length_so_far + start - position + length, end
             if length:
                 ends.append(length_so_far - 1)
                 last_ones.append(end - 1)
         first = np.concatenate(pieces).astype(np.int32)
         last = first.copy()
-        last[ends] = last_ones  # a replacement's last character reaches to the end of what it replaced
+        last[ends] = (
+            last_ones  # a replacement's last character reaches to the end of what it replaced
+        )
         self.starts = first if self.starts is None else self.starts[first]
         self.ends = last + 1 if self.ends is None else self.ends[last]
 
@@ -98,7 +112,9 @@ def _cleaned(given: str) -> Normalized:
     if _UNUSUAL.search(given):
         result.substitute(_ENTITY, _entity)
         result.substitute(_INVISIBLE, lambda match: "")
-        result.substitute(_TAG, lambda match: "\n" if match["block"] else "" if match["inline"] else " ")
+        result.substitute(
+            _TAG, lambda match: "\n" if match["block"] else "" if match["inline"] else " "
+        )
         result.substitute(_LINE_BREAK, lambda match: "\n")
         result.substitute(_OTHER_SPACE, lambda match: " ")
         result.substitute(_FULL_WIDTH, lambda match: chr(ord(match[0]) - 0xFEE0))
@@ -110,7 +126,11 @@ def _cleaned(given: str) -> Normalized:
 def masked(given: str) -> str:
     """The text as given or, if it holds anything private, its normalised form."""
     result = _cleaned(given)
-    return given if PRIVATE.sub(mask, result.text) == result.text else " ".join(normalize(given).text.split())
+    return (
+        given
+        if PRIVATE.sub(mask, result.text) == result.text
+        else " ".join(normalize(given).text.split())
+    )
 
 
 def _entity(match: re.Match[str]) -> str:

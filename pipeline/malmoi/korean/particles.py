@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from malmoi.korean.jamo import final_of, is_syllable
+from malmoi.korean.jamo import final_of, is_korean
 
 # After a consonant, and after a vowel.
 _FORMS = [
@@ -12,7 +12,8 @@ _FORMS = [
     "으로/로 으로는/로는 으로도/로도 으로서/로서 으로부터/로부터".split()
 ]
 _UNCHANGING = (
-    "의 에 에서 에는 에도 에서는 에서도 에게 한테 도 만 까지 부터 보다 처럼 하고 이다 입니다 들 들이 들은 들을 들의"
+    "의 에 에서 에는 에도 에서는 에서도 에게 한테 도 만 까지 부터 보다 처럼 하고 "
+    "이다 입니다 들 들이 들은 들을 들의"
 )
 PARTICLES = frozenset([*_UNCHANGING.split(), *(form for forms in _FORMS for form in forms)])
 _FORMS_OF = {form: forms for forms in _FORMS for form in forms}
@@ -28,8 +29,10 @@ def stems_of(word: str, shortest: int = 2) -> Iterator[str]:
 
 def agreeing(noun: str, particle: str) -> str:
     """The particle's form after this noun: 초콜릿 and 를 give 을."""
-    if particle not in _FORMS_OF or not is_syllable(noun[-1:]):
+    if particle not in _FORMS_OF or not is_korean(noun[-1:]):
         return particle
     after_consonant, after_vowel = _FORMS_OF[particle]
     final = final_of(noun[-1])
-    return after_vowel if not final or (final == "ㄹ" and after_vowel[0] == "로") else after_consonant
+    return (
+        after_vowel if not final or (final == "ㄹ" and after_vowel[0] == "로") else after_consonant
+    )

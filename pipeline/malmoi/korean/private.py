@@ -2,9 +2,11 @@
 
 import re
 
+from malmoi.korean.jamo import SYLLABLES
+
 _HOST = r"[A-Za-z0-9-]{1,63}(?:\.[A-Za-z0-9-]{1,63}){0,6}"
 # Korean in a path follows a sign; after a letter or digit it is the sentence going on.
-_PATH = r"(?::\d{1,5})?(?:[/?#](?:[!#-&*-;=?-Z^-z|~]|(?<=[/=_#+-])[가-힣]+)*)?"
+_PATH = rf"(?::\d{{1,5}})?(?:[/?#](?:[!#-&*-;=?-Z^-z|~]|(?<=[/=_#+-])[{SYLLABLES}]+)*)?"
 _GAP = r"(?: {0,2}[-.\u2010-\u2015\u2212ㅡ_/~·)] {0,2}| {1,3})?"
 
 _URL = (
@@ -19,7 +21,9 @@ _AREA = r"(?:1[016789]|2|[3-6][1-5]|70|80|50\d?)"
 _PHONE = rf"(?:\+?82{_GAP}\(?0?\)?|\(?0){_AREA}{_GAP}\d{{3,4}}{_GAP}\d{{4}}"
 _SERVICE = r"(?P<service>15(?:22|33|44|51|66|77|88|99)|16(?:00|44|60|61|66|68|70|88)|18(?:00|11|33|55|77|99))"
 
-_NUMBER = rf"(?<!\d)(?<!\d[.,](?=0\d{{8}}))(?:{_RESIDENT}|{_PHONE}|{_SERVICE}-(?P<line>\d{{4}}))(?!\d)"
+_NUMBER = (
+    rf"(?<!\d)(?<!\d[.,](?=0\d{{8}}))(?:{_RESIDENT}|{_PHONE}|{_SERVICE}-(?P<line>\d{{4}}))(?!\d)"
+)
 _MAY_BEGIN = r"(?=[A-Za-z\d._%+(-])"  # spares most characters the trial of every alternative
 
 PRIVATE = re.compile(rf"{_MAY_BEGIN}(?:{_URL}|{_EMAIL}|{_NUMBER})")

@@ -12,9 +12,9 @@ from string import ascii_lowercase
 import numpy as np
 from rapidfuzz.distance import Levenshtein
 
-from malmoi.arrays import Array
-from malmoi.korean.jamo import FINALS, INITIALS, PAIRS, VOWELS, syllable_of, to_jamo
+from malmoi.korean.jamo import FINALS, INITIALS, PAIRS, SYLLABLES, VOWELS, syllable_of, to_jamo
 from malmoi.korean.keyboard import from_keys, neighbouring_keys
+from malmoi.support.arrays import Array
 
 # A closing consonant is a sound of its own. It is written here as the letter with a dot: ㄱ.
 _CLOSING = [f"{final}." for final in FINALS[1:] if final not in PAIRS]
@@ -47,7 +47,7 @@ _WEAK_COST = 0.35
 _LENGTHENING = "ㅏㅏ ㅓㅓ ㅗㅗ ㅗㅜ ㅛㅜ ㅜㅜ ㅠㅜ ㅔㅔ ㅔㅣ ㅐㅣ ㅣㅣ".split()
 
 _PLAIN_CONSONANTS = str.maketrans("ㄲㅋㄸㅌㅃㅍㅎㅆㅉㅊㅈ", "ㄱㄱㄷㄷㅂㅂㅂㅅㅅㅅㅅ", VOWELS + "ㅇ")
-_ENCODABLE = re.compile("[가-힣a-z]+")
+_ENCODABLE = re.compile(f"[{SYLLABLES}a-z]+")
 _DOUBLED = re.compile(r"(.)\1+")
 
 # Sino-Korean words and names have few of the syllables that loanwords are made of.
@@ -69,7 +69,9 @@ def consonants(word: str) -> str:
 def encode(words: Sequence[str]) -> list[bytes]:
     """Each word's sounds, a byte each. The words hold only Hangul and lower-case Latin letters."""
     spelling, weak_after, weak_before = _encoding()
-    codes = np.frombuffer("".join(["\0", "\0".join(words), "\0"]).translate(spelling).encode("ascii"), np.uint8)
+    codes = np.frombuffer(
+        "".join(["\0", "\0".join(words), "\0"]).translate(spelling).encode("ascii"), np.uint8
+    )
     weak = weak_after[codes[:-2], codes[1:-1]] | weak_before[codes[1:-1], codes[2:]]
     return (codes[1:-1] + weak * np.uint8(WEAK)).tobytes().split(b"\0") if words else []
 
@@ -80,7 +82,10 @@ def slip_cost(typed: str, meant: str) -> float:
         return float(Levenshtein.distance(to_jamo(typed), to_jamo(meant)))
     first, second = ([code % WEAK for code in sounds] for sounds in encode([typed, meant]))
     steps = Levenshtein.editops(first, second)
-    return sum(float(costs()[0][first[s.src_pos], second[s.dest_pos]]) if s.tag == "replace" else 1.0 for s in steps)
+    return sum(
+        float(costs()[0][first[s.src_pos], second[s.dest_pos]]) if s.tag == "replace" else 1.0
+        for s in steps
+    )
 
 
 @cache
@@ -123,15 +128,23 @@ def completion_costs(last_sound_is_loose: bool) -> Array:
 @cache
 def _encoding() -> tuple[dict[int, str], Array, Array]:
     def spell(*sounds: str) -> str:
-        return "".join(chr(_CODE[sound]) for sound in sounds if sound != "ㅇ")  # an opening ㅇ is silent
+        return "".join(
+            chr(_CODE[sound]) for sound in sounds if sound != "ㅇ"
+        )  # an opening ㅇ is silent
 
     spelling = {ord(letter): spell(letter) for letter in INITIALS + VOWELS + ascii_lowercase}
-    spelling |= {ord(letter): spell(*pair) for letter, pair in PAIRS.items() if letter not in VOWELS}
+    spelling |= {
+        ord(letter): spell(*pair) for letter, pair in PAIRS.items() if letter not in VOWELS
+    }
     plain = dict(zip("ㅑㅕㅛㅠㅖㅒ", "ㅏㅓㅗㅜㅔㅐ", strict=True))  # 쥬 sounds like 주
-    endings = {final: spell(*(f"{letter}." for letter in PAIRS.get(final, final))) for final in FINALS}
+    endings = {
+        final: spell(*(f"{letter}." for letter in PAIRS.get(final, final))) for final in FINALS
+    }
     for initial, vowel in product(INITIALS, VOWELS):
         opening = spell(initial, plain.get(vowel, vowel) if initial in "ㅈㅉㅊ" else vowel)
-        spelling |= dict(enumerate((opening + end for end in endings.values()), ord(syllable_of(initial, vowel))))
+        spelling |= dict(
+            enumerate((opening + end for end in endings.values()), ord(syllable_of(initial, vowel)))
+        )
 
     after: list[Sequence[str]] = [
         *_LENGTHENING,
@@ -139,7 +152,9 @@ def _encoding() -> tuple[dict[int, str], Array, Array]:
         *zip(ascii_lowercase, ascii_lowercase, strict=True),
     ]
     after += product(_CLOSING, _CLOSING)
-    before: list[Sequence[str]] = [(f"{a}.", b) for group in _ALIKE_AT_THE_END for a, b in product(group, group)]
+    before: list[Sequence[str]] = [
+        (f"{a}.", b) for group in _ALIKE_AT_THE_END for a, b in product(group, group)
+    ]
     before += [*product(["ㅅ.", "ㅎ."], INITIALS), *product(["ㅎ."], VOWELS), ("ㅂ.", "ㅃ")]
     tables = np.zeros((2, WEAK, WEAK), dtype=bool)
     for table, pairs in zip(tables, (after, before), strict=True):

@@ -8,24 +8,27 @@ from functools import lru_cache
 from itertools import accumulate
 from typing import NamedTuple
 
-from malmoi.korean.analyzer import NO_TAG
+from malmoi.korean.negation import NEGATING_AUXILIARIES, NEGATING_PREFIXES, negates
+from malmoi.korean.tags import BOUND_NOUN, LATIN, NO_TAG, NOUNS, NUMERAL, ROOT, is_grammatical
 
 Morpheme = tuple[str, str]  # form, tag
 
-NEGATIONS = frozenset(["안", "못", "없다", "없이", "않다", "못하다", "말다", "아니다", "아니하다"])
-NEGATING_PREFIXES = frozenset("비불부무미")
 LONGEST_TERM = 64  # characters; anything longer is noise
 
-_NEGATING_AUXILIARIES = {"않", "못하", "말", "아니하", "없"}
+_STEMS = (*NOUNS, ROOT)  # what affixes attach to
 _DROPPED_SUFFIXES = {"들", "님", "분", "씨", "네", "끼리", "쯤", "씩", "짜리", "가량", "따위"}
 _UNITS = frozenset(
     "개 명 원 년 월 일 시 초 주 달 개월 시간 주년 년대 세기 살 번 회 차 박 층 평 점 인분 마리 권 장 잔 병 "
     "벌 켤레 그릇 미터 센티 센티미터 밀리 밀리미터 킬로 킬로미터 그램 킬로그램 톤 리터 인치 퍼센트 프로 달러 엔 "
     "유로 위안".split()
 )
-_NEVER_UNITS = frozenset("것 거 수 때문 뿐 듯 중 간 밖 만큼 대로 따위 등등 정도 외 내 씨 님".split())
+_NEVER_UNITS = frozenset(
+    "것 거 수 때문 뿐 듯 중 간 밖 만큼 대로 따위 등등 정도 외 내 씨 님".split()
+)
 # Kiwi gives 맛있/VA in one sentence and 맛/NNG + 있/VA in the next.
-_FUSED_WITH_EXISTENCE = frozenset("맛 멋 재미 잼 상관 어이 쓸데 형편 소용 뜬금 어처구니 틀림 변함 끊임".split())
+_FUSED_WITH_EXISTENCE = frozenset(
+    "맛 멋 재미 잼 상관 어이 쓸데 형편 소용 뜬금 어처구니 틀림 변함 끊임".split()
+)
 _NOUNS_TAKEN_FOR_INTERJECTIONS = {"강추", "비추", "대박", "아이", "존맛", "존맛탱"}
 _CODE_SIGNS = frozenset(["++", *"-+.,_&/:#%'’"])
 _CODE = re.compile(
@@ -69,11 +72,6 @@ class _Draft:
         self.pos, self.kind, self.last = pos, kind, last
 
 
-def is_grammatical(tag: str) -> bool:
-    """Particles and endings. No rule looks across one, so a word may be cut there."""
-    return tag[:1] in ("J", "E")
-
-
 @lru_cache(maxsize=1 << 16)
 def terms_of(word: tuple[Morpheme, ...]) -> tuple[Term, ...]:
     drafts: list[_Draft] = []
@@ -81,7 +79,7 @@ def terms_of(word: tuple[Morpheme, ...]) -> tuple[Term, ...]:
         if is_grammatical(tag):
             continue
         before = drafts[-1] if drafts and drafts[-1].last == first - 1 else None
-        noun_follows = last + 1 < len(word) and word[last + 1][1] in ("NNG", "NNP", "XR", "SL")
+        noun_follows = last + 1 < len(word) and word[last + 1][1] in (*_STEMS, LATIN)
         if before and _extend(before, form, tag, last, noun_follows):
             continue
         if new := _begin(form, tag, noun_follows):
@@ -106,13 +104,20 @@ def _with_whole_codes(word: Sequence[Morpheme]) -> Iterator[tuple[str, str, int,
         form, tag = word[start]
         stop = start + 1
         if tag in ("SL", "SN"):
-            while stop < len(word) and (word[stop][1] in ("SL", "SN") or word[stop][0] in _CODE_SIGNS):
+            while stop < len(word) and (
+                word[stop][1] in ("SL", "SN") or word[stop][0] in _CODE_SIGNS
+            ):
                 stop += 1
             forms = [form.lower() for form, _ in word[start:stop]]
             owner = [start + i for i, form in enumerate(forms) for _ in form]
             for match in _CODE.finditer("".join(forms)):
                 code = match[0].replace(",", "")
-                yield code, "SN" if code[0].isdigit() else "SL", owner[match.start()], owner[match.end() - 1]
+                yield (
+                    code,
+                    "SN" if code[0].isdigit() else "SL",
+                    owner[match.start()],
+                    owner[match.end() - 1],
+                )
         elif tag == NO_TAG:
             yield form, tag, start, start
         else:
@@ -133,13 +138,17 @@ def _begin(form: str, tag: str, noun_follows: bool) -> tuple[str, str, _Kind] | 
         return form, "NNG", _Kind.PREFIX
     if tag in ("SL", "SN"):
         return form, tag, _Kind.CODE
-    if tag in ("VV", "VA", "VCN") or (tag == "VX" and form in _NEGATING_AUXILIARIES):
+    if tag in ("VV", "VA", "VCN") or (tag == "VX" and form in NEGATING_AUXILIARIES):
         return form + "다", "VA" if tag == "VCN" else tag, _Kind.CLOSED
     if not any(map(str.isalnum, _JAMO.sub("", form))):
         return None
-    if tag in ("NNG", "NNP", "NR", "XR") or (tag == "NNB" and form in _UNITS):
+    if tag in (*_STEMS, NUMERAL) or (tag == "NNB" and form in _UNITS):
         return form, tag, _Kind.NOUN
-    if tag == "UN" or tag.startswith("USER") or (tag == "IC" and form in _NOUNS_TAKEN_FOR_INTERJECTIONS):
+    if (
+        tag == "UN"
+        or tag.startswith("USER")
+        or (tag == "IC" and form in _NOUNS_TAKEN_FOR_INTERJECTIONS)
+    ):
         return form, "NNG", _Kind.NOUN
     if tag in ("MAG", "SH"):
         return form, tag, _Kind.CLOSED
@@ -154,13 +163,20 @@ def _extend(term: _Draft, form: str, tag: str, last: int, noun_follows: bool) ->
     is_light_verb = tag in ("XSV", "XSA") or (tag in ("VV", "VA", "VX") and form in ("하", "되"))
     predicate = "VA" if tag in ("XSA", "VA") else "VV"
 
-    if term.pos == "MAG" and form == "하" and is_light_verb and (tag[0] == "X" or term.text == "못"):
+    if (
+        term.pos == "MAG"
+        and form == "하"
+        and is_light_verb
+        and (tag[0] == "X" or term.text == "못")
+    ):
         if term.text == "안":
             term.last = last  # 안해요 is the negation and nothing else
         else:
             term.join("하다", "VX" if term.text == "못" else predicate, _Kind.CLOSED, last)
     elif is_light_verb and (is_noun or (term.kind is _Kind.CODE and tag[0] == "X")):
-        if (term.pos == "XR" and form != "되") or (tag == "XSA" and form != "하"):  # 깨끗하다, 사랑스럽다
+        if (term.pos == "XR" and form != "되") or (
+            tag == "XSA" and form != "하"
+        ):  # 깨끗하다, 사랑스럽다
             term.join(form + "다", predicate, _Kind.CLOSED, last)
         else:  # 친절했다 → 친절
             term.kind, term.last = _Kind.CLOSED, last
@@ -174,7 +190,15 @@ def _extend(term: _Draft, form: str, tag: str, last: int, noun_follows: bool) ->
     elif term.kind is _Kind.PREFIX and tag in ("SN", "SL"):  # 제2차, 무msg
         term.join(form, "SN" if tag == "SN" else "NNG", _Kind.CODE, last)
     elif _joins_as_noun(term, form, tag, noun_follows):
-        pos = tag if tag == "XR" else "SN" if term.pos == "SN" else "NNP" if "NNP" in (term.pos, tag) else "NNG"
+        pos = (
+            tag
+            if tag == "XR"
+            else "SN"
+            if term.pos == "SN"
+            else "NNP"
+            if "NNP" in (term.pos, tag)
+            else "NNG"
+        )
         term.join(form, pos, _Kind.PREFIX if tag == "XPN" else _Kind.NOUN, last)
     else:
         return False
@@ -191,12 +215,12 @@ def _joins_as_noun(term: _Draft, form: str, tag: str, noun_follows: bool) -> boo
     if term.kind is _Kind.CLOSED or _JAMO.search(form):
         return False
     if term.kind is _Kind.PREFIX:
-        return tag in ("NNG", "NNP", "XR", "XPN", "NNB", "XSN")
+        return tag in (*_STEMS, BOUND_NOUN, "XPN", "XSN")
     if _is_prefix(form, tag, noun_follows) or form in _DROPPED_SUFFIXES:
         return False
     if tag == "XSN":
         return True
-    is_piece = tag in ("NNG", "NNP", "NR", "XR") or (tag == "NNB" and (form in _UNITS or form == "식"))
+    is_piece = tag in (*_STEMS, NUMERAL) or (tag == "NNB" and (form in _UNITS or form == "식"))
     return is_piece and (len(form) == 1 or (term.kind is _Kind.NOUN and len(term.text) == 1))
 
 
@@ -210,7 +234,3 @@ def searchable_parts(text: str, pieces: Sequence[str]) -> set[str]:
         if negates(piece):
             break
     return parts - {text, "하다"}
-
-
-def negates(prefix: str) -> bool:
-    return prefix in NEGATING_PREFIXES or prefix in ("노", "논", "반", "탈", "몰", "안", "못", "금")

@@ -2,14 +2,34 @@
 
 import re
 
-from malmoi.korean.jamo import final_of, initials, is_syllable
+from malmoi.korean.jamo import final_of, initials, is_korean
 
 _OPENING = dict(zip("ㄱㄲㅋㄷㄸㅌㅂㅃㅍㅅㅆㅈㅉㅊㄴㄹㅁ", "kkktttpppsssssnlm", strict=True))
 _CLOSING = dict(zip("ㄱㅅㅂㄴㅇㄹㅁ", "ktpnnlm", strict=True))
 # The consonants that a Latin spelling may stand for; "-" is none.
 _LATIN = {
-    **{"ch": "sk", "sh": "s", "ph": "p", "th": "ts", "gh": "kp-", "ti": "ts", "tu": "ts", "ng": "n"},
-    **{"b": "p", "v": "p", "p": "p", "f": "p", "c": "ks", "g": "ks", "k": "k", "q": "k", "x": "ks", "j": "s-"},
+    **{
+        "ch": "sk",
+        "sh": "s",
+        "ph": "p",
+        "th": "ts",
+        "gh": "kp-",
+        "ti": "ts",
+        "tu": "ts",
+        "ng": "n",
+    },
+    **{
+        "b": "p",
+        "v": "p",
+        "p": "p",
+        "f": "p",
+        "c": "ks",
+        "g": "ks",
+        "k": "k",
+        "q": "k",
+        "x": "ks",
+        "j": "s-",
+    },
     **{"d": "t", "t": "t", "s": "s", "z": "s", "l": "l", "r": "l-", "m": "m", "n": "n"},
 }
 _LATIN_SOUND = re.compile("|".join(_LATIN))
@@ -18,7 +38,11 @@ _VOWELS = re.compile("[aeiouy]+")
 
 def sound_alike(korean: str, latin: str) -> bool:
     syllables = len(_VOWELS.findall(latin))
-    if len(korean) < 2 or not all(map(is_syllable, korean)) or not syllables - 1 <= len(korean) <= 2 * syllables + 2:
+    if (
+        len(korean) < 2
+        or not is_korean(korean)
+        or not syllables - 1 <= len(korean) <= 2 * syllables + 2
+    ):
         return False
     if not syllables or (initials(korean[0]) == "ㅇ") != (latin[0] in "aeiouyw"):
         return False
@@ -29,8 +53,14 @@ def sound_alike(korean: str, latin: str) -> bool:
     for before, match in zip([None, *written], written, strict=False):
         sound, touches = match[0], before and before.end() == match.start()
         options = _LATIN[sound]
-        stays = {at for at in places if "-" in options or (touches and at and heard[at - 1] in options)}
+        stays = {
+            at for at in places if "-" in options or (touches and at and heard[at - 1] in options)
+        }
         moves = {at + 1 for at in places if at < len(heard) and heard[at] in options}
         extra = "k" if sound == "ng" else None
-        places = stays | moves | {at + 1 for at in moves if at < len(heard) and heard[at] in (heard[at - 1], extra)}
+        places = (
+            stays
+            | moves
+            | {at + 1 for at in moves if at < len(heard) and heard[at] in (heard[at - 1], extra)}
+        )
     return len(heard) >= 2 and len(heard) in places

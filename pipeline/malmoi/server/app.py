@@ -19,10 +19,10 @@ from pydantic import BaseModel, Field
 from malmoi.corpus.settings import LONGEST_QUERY
 from malmoi.errors import InputError, MalmoiError
 from malmoi.korean.normalize import masked
-from malmoi.loaded import Build
 from malmoi.server.limits import LARGEST_BATCH, Limits
 from malmoi.server.live import LiveBuild
 from malmoi.server.metrics import Metrics, Timing
+from malmoi.show.build import Build
 
 _LONGEST_EXCERPT = 500  # characters of a document in a reply
 
@@ -36,7 +36,10 @@ class Batch(BaseModel):
 
 def make_app(out: str | Path, *, loopback_only: bool = True) -> FastAPI:
     live = LiveBuild(out)
-    metrics, page = Metrics(live), files(__package__).joinpath("page.html").read_text(encoding="utf-8")
+    metrics, page = (
+        Metrics(live),
+        files(__package__).joinpath("page.html").read_text(encoding="utf-8"),
+    )
 
     @asynccontextmanager
     async def following(app: FastAPI) -> AsyncIterator[None]:
@@ -45,7 +48,9 @@ def make_app(out: str | Path, *, loopback_only: bool = True) -> FastAPI:
         live.stop()
 
     # The interactive documentation would load its scripts from another site.
-    app = FastAPI(title="malmoi", version=version("malmoi"), lifespan=following, docs_url=None, redoc_url=None)
+    app = FastAPI(
+        title="malmoi", version=version("malmoi"), lifespan=following, docs_url=None, redoc_url=None
+    )
     app.add_middleware(Limits, loopback_only=loopback_only)
     app.add_middleware(Timing, metrics=metrics)
     app.add_exception_handler(MalmoiError, _refuse)
@@ -54,7 +59,9 @@ def make_app(out: str | Path, *, loopback_only: bool = True) -> FastAPI:
     @lru_cache(maxsize=1)
     def rewriter_of(build: Build) -> Any:
         """Search traffic repeats itself. The cache goes with its build."""
-        return lru_cache(maxsize=20_000)(lambda query, suggest: build.rewriter(masked(query), suggest=suggest))
+        return lru_cache(maxsize=20_000)(
+            lambda query, suggest: build.rewriter(masked(query), suggest=suggest)
+        )
 
     def rewritten(build: Build, query: str, suggest: bool) -> Any:
         metrics.count(result := rewriter_of(build)(query, suggest))
@@ -77,16 +84,26 @@ def make_app(out: str | Path, *, loopback_only: bool = True) -> FastAPI:
 
     @app.get("/search")
     async def search(
-        q: Text, k: Top = 10, method: Literal["bm25", "cosine", "likelihood"] = "bm25", exact: bool = False
+        q: Text,
+        k: Top = 10,
+        method: Literal["bm25", "cosine", "likelihood"] = "bm25",
+        exact: bool = False,
     ) -> JSONResponse:
         """The best documents for the query, rewritten unless `exact`."""
         build = live.build
         found = (build.tfidf if exact else build).search(masked(q), k, method=method)
-        rows = [row | {"id": masked(row["id"]), "text": _excerpt(row["text"])} for row in found.to_dict("records")]
-        return JSONResponse({"query": masked(q), "rewritten": found.attrs["query"], "results": rows})
+        rows = [
+            row | {"id": masked(row["id"]), "text": _excerpt(row["text"])}
+            for row in found.to_dict("records")
+        ]
+        return JSONResponse(
+            {"query": masked(q), "rewritten": found.attrs["query"], "results": rows}
+        )
 
     @app.get("/similar")
-    async def similar(q: Text, k: Top = 10, model: Literal["word2vec", "fasttext"] | None = None) -> JSONResponse:
+    async def similar(
+        q: Text, k: Top = 10, model: Literal["word2vec", "fasttext"] | None = None
+    ) -> JSONResponse:
         """The terms whose vectors are nearest to a word's."""
         found = live.build.vectors(model).similar(masked(q), k)
         return JSONResponse({"query": masked(q), "results": found.to_dict("records")})
@@ -96,7 +113,11 @@ def make_app(out: str | Path, *, loopback_only: bool = True) -> FastAPI:
         """`stale` means that a newer build was refused; the log says why."""
         build = live.build
         return JSONResponse(
-            {"status": "stale" if live.refused else "ok", **build.summary, "created": build.manifest.created}
+            {
+                "status": "stale" if live.refused else "ok",
+                **build.summary,
+                "created": build.manifest.created,
+            }
         )
 
     @app.get("/metrics")
@@ -118,7 +139,10 @@ def _excerpt(text: str) -> str:
 
 async def _refuse(request: Request, error: Exception) -> JSONResponse:
     if isinstance(error, RequestValidationError):  # its own reply would echo the input
-        problems = (f"{'.'.join(map(str, problem['loc'][1:]))}: {problem['msg']}" for problem in error.errors()[:3])
+        problems = (
+            f"{'.'.join(map(str, problem['loc'][1:]))}: {problem['msg']}"
+            for problem in error.errors()[:3]
+        )
         return JSONResponse({"error": "; ".join(problems)}, 422)
     if isinstance(error, InputError):
         return JSONResponse({"error": str(error)}, 400)

@@ -15,13 +15,22 @@ class Limits:
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         refusal = self._refusal(Headers(scope=scope)) if scope["type"] == "http" else None
-        await (JSONResponse({"error": refusal[1]}, refusal[0]) if refusal else self._app)(scope, receive, send)
+        await (JSONResponse({"error": refusal[1]}, refusal[0]) if refusal else self._app)(
+            scope, receive, send
+        )
 
     def _refusal(self, headers: Headers) -> tuple[int, str] | None:
         host = headers.get("host", "localhost")
         # A web page can point a name of its own at the loopback address, and would then read the collection.
-        if self._loopback_only and host not in _LOOPBACK_NAMES and host.rpartition(":")[0] not in _LOOPBACK_NAMES:
-            return 421, "This service answers to localhost only. For other names, start it with --host."
+        if (
+            self._loopback_only
+            and host not in _LOOPBACK_NAMES
+            and host.rpartition(":")[0] not in _LOOPBACK_NAMES
+        ):
+            return (
+                421,
+                "This service answers to localhost only. For other names, start it with --host.",
+            )
         if "transfer-encoding" in headers:
             return 411, "Send the body with a Content-Length."
         if int(headers.get("content-length", 0)) > LARGEST_BODY:

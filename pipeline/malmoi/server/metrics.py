@@ -20,24 +20,36 @@ class Metrics:
         self._live = live
         registry = self._registry = CollectorRegistry()
         self.seconds = Histogram(
-            "malmoi_request_seconds", "Requests.", ["route", "status"], buckets=_BUCKETS, registry=registry
+            "malmoi_request_seconds",
+            "Requests.",
+            ["route", "status"],
+            buckets=_BUCKETS,
+            registry=registry,
         )
-        self._queries = Counter("malmoi_queries", "Rewritten queries.", ["outcome"], registry=registry)
-        if "PROMETHEUS_MULTIPROC_DIR" in os.environ:  # then the counts are those of all workers together
+        self._queries = Counter(
+            "malmoi_queries", "Rewritten queries.", ["outcome"], registry=registry
+        )
+        if (
+            "PROMETHEUS_MULTIPROC_DIR" in os.environ
+        ):  # then the counts are those of all workers together
             registry = self._registry = CollectorRegistry()
             MultiProcessCollector(registry)  # type: ignore[no-untyped-call]
         registry.register(self)
 
     def count(self, result: Mapping[str, Any]) -> None:
         hits = result["hits"]
-        self._queries.labels("had_hits" if hits["before"] else "recovered" if hits["after"] else "no_hits").inc()
+        self._queries.labels(
+            "had_hits" if hits["before"] else "recovered" if hits["after"] else "no_hits"
+        ).inc()
 
     def exposition(self) -> bytes:
         return generate_latest(self._registry)
 
     def collect(self) -> Iterator[GaugeMetricFamily]:
         build, is_stale = self._live.build, self._live.refused is not None
-        served = GaugeMetricFamily("malmoi_build_documents", "The build being served.", labels=["build"])
+        served = GaugeMetricFamily(
+            "malmoi_build_documents", "The build being served.", labels=["build"]
+        )
         served.add_metric([build.id], build.manifest.documents)
         yield served
         yield GaugeMetricFamily("malmoi_build_stale", "1 while a newer build is refused.", is_stale)
@@ -53,7 +65,9 @@ class Timing:
         async def note_status(message: Message) -> None:
             if message["type"] == "http.response.start":
                 route = getattr(scope.get("route"), "path", "other")
-                self._metrics.seconds.labels(route, message["status"]).observe(time.perf_counter() - started)
+                self._metrics.seconds.labels(route, message["status"]).observe(
+                    time.perf_counter() - started
+                )
             await send(message)
 
         await self._app(scope, receive, note_status)

@@ -10,8 +10,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from malmoi.arrays import offsets_of
-from malmoi.files import replacing
+from malmoi.support.arrays import offsets_of
+from malmoi.support.files import replacing
 
 # A stage that writes this table, with a column `key`, keeps only the cached rows with those keys from pruning.
 KEYS_TABLE = "cache_keys"
@@ -28,7 +28,9 @@ class Cache:
 
     def add(self, batch: pa.Table) -> None:
         with replacing(self._folder / f"{uuid.uuid4().hex}.parquet", self._drafts) as draft:
-            pq.write_table(batch, draft, compression="zstd", write_statistics=False, write_page_checksum=True)
+            pq.write_table(
+                batch, draft, compression="zstd", write_statistics=False, write_page_checksum=True
+            )
 
     def replace(self, batch: pa.Table) -> None:
         """Keep only this batch. The others go once it is safe."""
@@ -59,8 +61,14 @@ class Cache:
 
     def retain(self, keys: pa.ChunkedArray) -> None:
         """Drop the rows with other keys."""
-        cached = {path: batch["key"] for path in self.paths() if (batch := self.read(path, "key")) is not None}
-        every = pa.chunked_array([chunk for column in cached.values() for chunk in column.chunks], keys.type)
+        cached = {
+            path: batch["key"]
+            for path in self.paths()
+            if (batch := self.read(path, "key")) is not None
+        }
+        every = pa.chunked_array(
+            [chunk for column in cached.values() for chunk in column.chunks], keys.type
+        )
         is_needed = pc.is_in(every, value_set=keys)
         starts = offsets_of(pa.array(map(len, cached.values()), pa.int64()).to_numpy())
         for (path, column), start in zip(cached.items(), starts.tolist(), strict=False):
@@ -76,5 +84,7 @@ def _without_unused_values(batch: pa.Table) -> pa.Table:
         if pa.types.is_list(field.type) and pa.types.is_dictionary(kind := field.type.value_type):
             lists = batch[field.name].combine_chunks()
             values = lists.values.cast(kind.value_type).cast(kind)
-            batch = batch.set_column(position, field, pa.ListArray.from_arrays(lists.offsets, values, field.type))
+            batch = batch.set_column(
+                position, field, pa.ListArray.from_arrays(lists.offsets, values, field.type)
+            )
     return batch

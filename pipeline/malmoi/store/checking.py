@@ -6,10 +6,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from malmoi.errors import DamagedError
-from malmoi.files import checksum
 from malmoi.store.folder import Folder, read_output
 from malmoi.store.manifest import Manifest
 from malmoi.store.writer import table_path
+from malmoi.support.files import checksum
 
 
 class Fault(NamedTuple):
@@ -40,15 +40,25 @@ def verify(folder: Folder) -> list[Fault]:
     try:
         live, is_pointer_whole = folder.live(), True
     except DamagedError:
-        live, is_pointer_whole = next((build for build in reversed(builds) if build.is_good), None), False
+        live, is_pointer_whole = (
+            next((build for build in reversed(builds) if build.is_good), None),
+            False,
+        )
         faults = faults or [_fault(folder.pointer)]
     faults += faults_of(folder, live, checked) if live else []
     # No later build makes again what only an earlier one held.
     beyond_repair = [fault for build in builds for fault in faults_of(folder, build, checked)]
     lost = {fault.path.parent for fault in beyond_repair}
-    dropped = [build for build in builds if not lost.isdisjoint(map(folder.output_path, build.stages.values()))]
+    dropped = [
+        build
+        for build in builds
+        if not lost.isdisjoint(map(folder.output_path, build.stages.values()))
+    ]
     faults += beyond_repair
-    for path in [*(fault.path for fault in faults), *(folder.manifest_path(build.build) for build in dropped)]:
+    for path in [
+        *(fault.path for fault in faults),
+        *(folder.manifest_path(build.build) for build in dropped),
+    ]:
         if path.exists():
             (folder.path / "damaged").mkdir(exist_ok=True)
             path.replace(folder.path / "damaged" / f"{uuid.uuid4().hex}-{path.name}")

@@ -33,14 +33,18 @@ class ColumnDigest:
         if pa.types.is_dictionary(array.type):
             array = array.dictionary_decode()
         if array.null_count:
-            self._nulls.update((np.flatnonzero(array.is_null().to_numpy(zero_copy_only=False)) + self._rows).data)
+            self._nulls.update(
+                (np.flatnonzero(array.is_null().to_numpy(zero_copy_only=False)) + self._rows).data
+            )
         self._rows += len(array)
         array = array.drop_null()
         if not len(array):
             return
-        if array.type in (pa.string(), pa.large_string(), pa.large_binary()) or pa.types.is_fixed_size_binary(
-            array.type
-        ):
+        if array.type in (
+            pa.string(),
+            pa.large_string(),
+            pa.large_binary(),
+        ) or pa.types.is_fixed_size_binary(array.type):
             array = array.cast(pa.large_binary())
             _, offset_buffer, data = array.buffers()
             offsets = np.frombuffer(offset_buffer, np.int64)[array.offset :][: len(array) + 1]

@@ -21,19 +21,27 @@ from filelock import FileLock, Timeout
 from pydantic import BaseModel
 
 from malmoi.errors import BuildRunningError, DamagedError, InputError, MalmoiError, hint
-from malmoi.files import flush, replacing, user_path
 from malmoi.store.cache import Cache
 from malmoi.store.digest import fingerprint
 from malmoi.store.manifest import FORMAT, Manifest, Output, Pointer
 from malmoi.store.tables import StoredTable
 from malmoi.store.writer import table_path
+from malmoi.support.files import flush, replacing, user_path
 
 Record = TypeVar("Record", bound=BaseModel)
 
 _MANIFEST = re.compile(r"\d{8}-\d{6}-[0-9a-f]{6}\.json")
 _DRAFT = re.compile(r"\.?[0-9a-f]{32}(\.draft)?")
 # What may lie in a folder that is not yet ours.
-_HARMLESS = {"malmoi.lock", ".DS_Store", ".gitignore", ".gitkeep", "Thumbs.db", "desktop.ini", "lost+found"}
+_HARMLESS = {
+    "malmoi.lock",
+    ".DS_Store",
+    ".gitignore",
+    ".gitkeep",
+    "Thumbs.db",
+    "desktop.ini",
+    "lost+found",
+}
 
 
 class Folder:
@@ -43,7 +51,11 @@ class Folder:
         self._drafts = self.path / "drafts"
 
     def live_id(self) -> str | None:
-        return _read(self.pointer, Pointer).live if self.pointer.is_file() or self.manifest_paths() else None
+        return (
+            _read(self.pointer, Pointer).live
+            if self.pointer.is_file() or self.manifest_paths()
+            else None
+        )
 
     def live(self) -> Manifest | None:
         return _read(self.manifest_path(live), Manifest) if (live := self.live_id()) else None
@@ -56,7 +68,9 @@ class Folder:
         if build is not None and known:
             raise InputError(f'{self.path} has no build "{build}". {hint(build, known)}')
         if (live := self.live()) is None:
-            raise InputError(f"{self.path} holds no live build. Make one: malmoi build FILE --out {self.path}")
+            raise InputError(
+                f"{self.path} holds no live build. Make one: malmoi build FILE --out {self.path}"
+            )
         return live
 
     def builds(self) -> list[Manifest]:
@@ -69,18 +83,27 @@ class Folder:
 
     def before(self, build: Manifest) -> str | None:
         """The last build that was live before this one was made, and was not rolled back."""
-        return next((b.build for b in reversed(self.builds()) if b.number < build.number and b.is_good), None)
+        return next(
+            (b.build for b in reversed(self.builds()) if b.number < build.number and b.is_good),
+            None,
+        )
 
     def open_tables(self, output: Output) -> dict[str, StoredTable]:
         path = self.output_path(output)
-        return {n: StoredTable(table_path(path, n), t.rows, list(t.columns), t.coded) for n, t in output.tables.items()}
+        return {
+            n: StoredTable(table_path(path, n), t.rows, list(t.columns), t.coded)
+            for n, t in output.tables.items()
+        }
 
     def find(self, planned: Output) -> Output | None:
         """The stored output with the same fingerprint, if all its files are there."""
         path = self.output_path(planned)
         output = read_output(path)
         with suppress(FileNotFoundError):
-            if output and all(table_path(path, name).stat().st_size == t.bytes for name, t in output.tables.items()):
+            if output and all(
+                table_path(path, name).stat().st_size == t.bytes
+                for name, t in output.tables.items()
+            ):
                 return output
         return None
 
@@ -93,7 +116,9 @@ class Folder:
         try:
             lock.acquire(blocking=False)
         except Timeout:
-            raise BuildRunningError(f"Another build is writing to {self.path}. Wait until it ends.") from None
+            raise BuildRunningError(
+                f"Another build is writing to {self.path}. Wait until it ends."
+            ) from None
         try:
             if not self.pointer.exists() and not self.manifest_paths():
                 _write(self.pointer, Pointer())
@@ -152,7 +177,9 @@ class Folder:
     def _refuse_foreign_files(self) -> None:
         if self.path.is_file():
             raise InputError(f"{self.path} is a file. Pass --out with a folder.")
-        names = {entry.name for entry in self.path.glob("*") if entry.suffix != ".draft"} - _HARMLESS
+        names = {
+            entry.name for entry in self.path.glob("*") if entry.suffix != ".draft"
+        } - _HARMLESS
         if names and not self.is_ours():
             raise InputError(
                 f"{self.path} holds files that malmoi did not write, such as {min(names)}. "

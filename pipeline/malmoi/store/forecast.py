@@ -31,7 +31,9 @@ def forecast(
         planned = None if upstream else plan(stage, own, run.outputs)
         if stage.name not in wanted:
             result = run.carry_over(stage, own, live)
-            yield Forecast(stage.name, "reuse" if result.state == "reused" else "skip", result.reason or "")
+            yield Forecast(
+                stage.name, "reuse" if result.state == "reused" else "skip", result.reason or ""
+            )
         elif planned and (stored := run.folder.find(planned)):
             run.outputs[stage.name] = stored
             yield Forecast(stage.name, "skip" if stored.skipped else "reuse", stored.skipped or "")
@@ -46,14 +48,26 @@ def forecast(
 
 
 def _why(
-    stage: Stage[Any], settings: Settings, previous: Output | None, planned: Output | None, upstream: list[str]
+    stage: Stage[Any],
+    settings: Settings,
+    previous: Output | None,
+    planned: Output | None,
+    upstream: list[str],
 ) -> str:
     if previous is None:
         return "the live build does not have it"
-    changed = own_changes(stage, settings, previous) + (differing(planned.inputs, previous.inputs) if planned else [])
+    changed = own_changes(stage, settings, previous) + (
+        differing(planned.inputs, previous.inputs) if planned else []
+    )
     if changed:
-        return f"changed: {', '.join(changed[:5])}" + (f" and {len(changed) - 5:,} more" if len(changed) > 5 else "")
-    return f"if {' or '.join(dict.fromkeys(upstream))} comes out differently" if upstream else "a file of it is missing"
+        return f"changed: {', '.join(changed[:5])}" + (
+            f" and {len(changed) - 5:,} more" if len(changed) > 5 else ""
+        )
+    return (
+        f"if {' or '.join(dict.fromkeys(upstream))} comes out differently"
+        if upstream
+        else "a file of it is missing"
+    )
 
 
 def _tried(run: Run, stage: Stage[Any], settings: Settings) -> dict[str, Output]:

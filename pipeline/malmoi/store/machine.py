@@ -54,7 +54,9 @@ def on_cluster(address: str) -> Iterator[tuple[Executor, int]]:
     try:
         from distributed import Client
     except ImportError:
-        raise InputError('--cluster needs Dask. Install malmoi with its extra: pip install ".[cluster]"') from None
+        raise InputError(
+            '--cluster needs Dask. Install malmoi with its extra: pip install ".[cluster]"'
+        ) from None
     try:
         client = Client(address, timeout=_SECONDS_TO_CONNECT, set_as_default=False)
     except (OSError, ValueError) as error:
@@ -63,5 +65,7 @@ def on_cluster(address: str) -> Iterator[tuple[Executor, int]]:
         try:
             client.wait_for_workers(1, timeout=_SECONDS_FOR_A_WORKER)
         except TimeoutError:
-            raise MalmoiError(f"The scheduler at {address} has no workers. Start one: dask worker {address}") from None
+            raise MalmoiError(
+                f"The scheduler at {address} has no workers. Start one: dask worker {address}"
+            ) from None
         yield client.get_executor(pure=False), sum(client.nthreads().values())

@@ -21,7 +21,7 @@ class Output(BaseModel):
     fingerprint: str
     version: int
     settings: dict[str, Any]
-    libraries: dict[str, str]
+    libraries: dict[str, str]  # a library's version, or the checksum of one of malmoi's data files
     inputs: dict[str, str]  # "table.column" or a source's name: its hash
     tables: dict[str, TableRecord] = {}
     skipped: str | None = None  # why the stage wrote nothing

@@ -8,6 +8,7 @@ from malmoi.settings import Settings
 from malmoi.store.digest import fingerprint
 from malmoi.store.manifest import Output
 from malmoi.store.stage import Stage
+from malmoi.support.files import checksum
 
 
 def plan(stage: Stage[Any], settings: Settings, outputs: Mapping[str, Output]) -> Output | None:
@@ -33,7 +34,9 @@ def own_changes(stage: Stage[Any], settings: Settings, previous: Output) -> list
     """What differs from an earlier output, apart from the input."""
     now = _own_part(stage, settings)
     changed = [f"{stage.name}.{key}" for key in differing(now["settings"], previous.settings)]
-    changed += [f"the version of {name}" for name in differing(now["libraries"], previous.libraries)]
+    changed += [
+        f"the version of {name}" for name in differing(now["libraries"], previous.libraries)
+    ]
     return changed + ["malmoi's method"] * (stage.version != previous.version)
 
 
@@ -53,4 +56,9 @@ def with_needs(stages: Sequence[Stage[Any]], names: Collection[str]) -> set[str]
 
 def _own_part(stage: Stage[Any], settings: Settings) -> dict[str, Any]:
     libraries = {library: version(library) for library in stage.libraries}
-    return {"version": stage.version, "settings": settings.model_dump(mode="json"), "libraries": libraries}
+    libraries |= {path.name: checksum(path) for path in stage.data_files}
+    return {
+        "version": stage.version,
+        "settings": settings.model_dump(mode="json"),
+        "libraries": libraries,
+    }

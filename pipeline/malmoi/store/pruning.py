@@ -22,14 +22,23 @@ def prune(folder: Folder, keep: int, *, is_unchanged: bool = False) -> list[str]
     live, builds = folder.live(), folder.builds()
     if live is None and not builds:
         return []  # an unfinished first build, which the next run resumes
-    others = sorted((build for build in builds if not build.held and build != live), key=lambda build: build.is_good)
-    kept = [*filter(None, [live]), *others[::-1][: keep - bool(live)], *(build for build in builds[-1:] if build.held)]
+    others = sorted(
+        (build for build in builds if not build.held and build != live),
+        key=lambda build: build.is_good,
+    )
+    kept = [
+        *filter(None, [live]),
+        *others[::-1][: keep - bool(live)],
+        *(build for build in builds[-1:] if build.held),
+    ]
     removed = [build.build for build in builds if build not in kept]
     for name in removed:
         folder.manifest_path(name).unlink()
 
     unneeded = _unneeded(folder, "*", kept)
-    if unneeded or not is_unchanged:  # the slow part. It comes first, so that a kill leaves a sign that it is due.
+    if (
+        unneeded or not is_unchanged
+    ):  # the slow part. It comes first, so that a kill leaves a sign that it is due.
         _prune_caches(folder, kept)
     _remove_outputs(unneeded, builds)
     aside = folder.path / "damaged"
@@ -53,7 +62,9 @@ def _unneeded(folder: Folder, stages: str, kept: Sequence[Manifest]) -> list[Pat
 
 
 def _remove_outputs(paths: Sequence[Path], known: Sequence[Manifest]) -> None:
-    tables = {table for build in known for output in build.stages.values() for table in output.tables}
+    tables = {
+        table for build in known for output in build.stages.values() for table in output.tables
+    }
     for path in paths:
         names = output.tables if (output := read_output(path)) else tables
         _remove([*(table_path(path, table) for table in names), path / "output.json"], path)
@@ -72,7 +83,11 @@ def _prune_caches(folder: Folder, kept: Sequence[Manifest]) -> None:
         if not tables:
             cache.clear()
         elif all(table and table.is_there for table in tables):
-            cache.retain(pa.chunked_array([c for table in tables if table for c in table.read()["key"].chunks]))
+            cache.retain(
+                pa.chunked_array(
+                    [c for table in tables if table for c in table.read()["key"].chunks]
+                )
+            )
 
 
 def _remove(files: Sequence[Path], folder: Path) -> None:

@@ -40,7 +40,9 @@ class Run:
     counts: Counter[str] = field(default_factory=Counter)
     outputs: dict[str, Output] = field(default_factory=dict)
 
-    def execute(self, stages: Sequence[Stage[Any]], settings: Mapping[str, Settings], only: Collection[str]) -> None:
+    def execute(
+        self, stages: Sequence[Stage[Any]], settings: Mapping[str, Settings], only: Collection[str]
+    ) -> None:
         wanted, live, self.outputs = with_needs(stages, only), self.folder.live(), {}
         for stage in stages:
             if stage.name in wanted:
@@ -54,11 +56,15 @@ class Run:
         """Record the outputs as a build, make it live unless the gate objects, and prune."""
         folder, content = self.folder, _content(self.outputs)
         live, builds = folder.live(), folder.builds()
-        for build in (build for build in builds if build.held):  # nobody should accept one after this run
+        for build in (
+            build for build in builds if build.held
+        ):  # nobody should accept one after this run
             folder.manifest_path(build.build).unlink()
         if live and _content(live.stages) == content:
             if objections := gate(live, None):
-                self.watcher.warned(f"Nothing changed, but the live build fails the gate: {'; '.join(objections)}.")
+                self.watcher.warned(
+                    f"Nothing changed, but the live build fails the gate: {'; '.join(objections)}."
+                )
             manifest = live.model_copy(update={"keep": keep})
         else:
             now, number = datetime.now(UTC), builds[-1].number + 1 if builds else 1
@@ -79,15 +85,21 @@ class Run:
         prune(folder, keep, is_unchanged=manifest == live)
         return manifest
 
-    def carry_over(self, stage: Stage[Any], settings: Settings, live: Manifest | None) -> StageResult:
+    def carry_over(
+        self, stage: Stage[Any], settings: Settings, live: Manifest | None
+    ) -> StageResult:
         """A stage that was not asked for stays, with its own settings, while its inputs are unchanged."""
         previous = live.stages.get(stage.name) if live else None
         if previous is None:
             return StageResult("skipped", 0.0, "not named in --only")
-        kept = {key: value for key, value in previous.settings.items() if key in stage.settings.model_fields}
+        kept = stage.stored_settings(previous.settings)
         given = settings.model_dump(mode="json", exclude_unset=True)
-        planned = plan(stage, stage.settings.model_validate(kept | given), self.outputs)
-        if planned is None or (stored := self.folder.find(planned)) is None:
+        chosen = stage.stored_settings(previous.settings | given)
+        planned = plan(stage, chosen, self.outputs)
+        stored = self.folder.find(planned) if planned else None
+        if planned and not stored and chosen == kept and planned.inputs == previous.inputs:
+            stored = self.folder.find(previous)  # only malmoi or a library has changed
+        if stored is None:
             return StageResult("skipped", 0.0, "out of date, and not named in --only")
         self.outputs[stage.name] = stored
         return _result(stored, reused=True, seconds=0.0)
@@ -108,9 +120,15 @@ class Run:
         self.watcher.started(stage.name)
         drop_unfinished(self.folder, stage.name)
         started = time.perf_counter()
-        tables = {n: t for done in self.outputs.values() for n, t in self.folder.open_tables(done).items()}
+        tables = {
+            n: t for done in self.outputs.values() for n, t in self.folder.open_tables(done).items()
+        }
         progress = partial(self.watcher.progressed, stage.name)
-        with self.folder.draft() as draft, self.folder.draft() as scratch, _without_cycle_collection():
+        with (
+            self.folder.draft() as draft,
+            self.folder.draft() as scratch,
+            _without_cycle_collection(),
+        ):
             context = Context(open_cache, scratch, self.machine, progress, counts=self.counts)
             try:
                 output.tables = write_tables(stage.batches(tables, settings, context), draft)
@@ -145,4 +163,6 @@ def _content(outputs: Mapping[str, Output]) -> str:
 def _result(output: Output, *, reused: bool, seconds: float) -> StageResult:
     if output.skipped:
         return StageResult("skipped", round(seconds, 3), output.skipped)
-    return StageResult("reused" if reused else "built", round(seconds, 3), notes=tuple(output.notes))
+    return StageResult(
+        "reused" if reused else "built", round(seconds, 3), notes=tuple(output.notes)
+    )

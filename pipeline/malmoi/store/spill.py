@@ -7,14 +7,16 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 
-from malmoi.arrays import Array, offsets_of, slices_by_size
+from malmoi.support.arrays import Array, offsets_of, slices_by_size
 
 
 class Spill:
     def __init__(self, scratch: Path, memory: int, parts: int) -> None:
         """It holds about `memory` bytes at most, and gives parts back in groups of that size."""
         self._scratch, self._memory, self._parts = scratch, memory, parts
-        self._pieces: list[tuple[pa.Table | Path, Array]] = []  # rows sorted by part, and the parts' bounds
+        self._pieces: list[
+            tuple[pa.Table | Path, Array]
+        ] = []  # rows sorted by part, and the parts' bounds
         self._held = 0
         self._bytes = np.zeros(parts)
 
@@ -35,8 +37,12 @@ class Spill:
     def groups(self, *, one_by_one: bool = False) -> Iterator[pa.Table]:
         """The rows of whole parts, in the order of the parts. Tables with other columns get nulls for them."""
         singles = (slice(part, part + 1) for part in range(self._parts))
-        for parts in singles if one_by_one else slices_by_size(self._bytes.astype(np.int64), self._memory):
-            rows = [(piece, bounds[parts.start], bounds[parts.stop]) for piece, bounds in self._pieces]
+        for parts in (
+            singles if one_by_one else slices_by_size(self._bytes.astype(np.int64), self._memory)
+        ):
+            rows = [
+                (piece, bounds[parts.start], bounds[parts.stop]) for piece, bounds in self._pieces
+            ]
             if any(stop > start for _, start, stop in rows):
                 yield pa.concat_tables([_rows(*piece) for piece in rows], promote_options="default")
         self._pieces = []

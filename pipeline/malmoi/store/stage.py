@@ -5,10 +5,12 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 import pyarrow as pa
+from pydantic import ValidationError
 
+from malmoi.errors import MalmoiError
 from malmoi.settings import Settings
 from malmoi.store.cache import Cache
 from malmoi.store.digest import fingerprint
@@ -50,7 +52,9 @@ class Context:
         """It gets a small share of the memory: working on a group of its rows takes several times their size."""
         return Spill(self.scratch, self.machine.memory // 20, parts)
 
-    def tracked(self, items: Iterable[Item], total: int, size: Callable[[Item], int]) -> Iterator[Item]:
+    def tracked(
+        self, items: Iterable[Item], total: int, size: Callable[[Item], int]
+    ) -> Iterator[Item]:
         """Pass items through, and report progress by their sizes."""
         done = 0
         for item in items:
@@ -63,38 +67,72 @@ class Context:
 class Stage(Generic[S]):
     name: str
     version: int  # raise it whenever the same input would give other tables
+    # Models cannot answer from an output of an earlier version. That is made again in memory, on first use.
+    oldest_usable: int = 0
     settings: type[S]
     reads: Mapping[str, tuple[str, ...]]  # table: columns
     writes: Mapping[str, pa.Schema]  # a batch may have further columns after the declared ones
     run: Callable[[Tables, S, Context], Batches]
-    also_reads: Callable[[S], Mapping[str, tuple[str, ...]]] = lambda settings: {}  # columns that a setting names
+    also_reads: Callable[[S], Mapping[str, tuple[str, ...]]] = (
+        lambda settings: {}
+    )  # columns that a setting names
     optional: tuple[str, ...] = ()  # tables that it does without if their stage was skipped
     libraries: tuple[str, ...] = ()  # the distributions whose version decides the result
-    outside: Mapping[str, str] = field(default_factory=dict)  # checksums of inputs that are not tables
+    data_files: tuple[Path, ...] = ()  # malmoi's own files whose content decides the result
+    outside: Mapping[str, str] = field(
+        default_factory=dict
+    )  # checksums of inputs that are not tables
+
+    def stored_settings(self, stored: Mapping[str, Any]) -> S:
+        """The settings in a manifest, which another release may have written."""
+        known = {key: value for key, value in stored.items() if key in self.settings.model_fields}
+        try:
+            return self.settings.model_validate(known)
+        except ValidationError as invalid:
+            name = ".".join([self.name, *map(str, invalid.errors()[0]["loc"][:1])])
+            raise MalmoiError(
+                f"This malmoi cannot use the build's setting {name}. Build again."
+            ) from None
 
     def columns_read(self, settings: S) -> dict[str, tuple[str, ...]]:
         more = self.also_reads(settings)
-        return {table: (*self.reads.get(table, ()), *more.get(table, ())) for table in {**self.reads, **more}}
+        return {
+            table: (*self.reads.get(table, ()), *more.get(table, ()))
+            for table in {**self.reads, **more}
+        }
 
     def batches(self, tables: Tables, settings: S, context: Context) -> Batches:
         """Run on the declared columns, and give every declared table in its declared schema."""
         read = self.columns_read(settings)
-        inputs = {name: Columns(tables[name], columns) for name, columns in read.items() if name in tables}
+        inputs = {
+            name: Columns(tables[name], columns) for name, columns in read.items() if name in tables
+        }
         unwritten = dict(self.writes)
         for name, batch in self.run(inputs, settings, context):
             declared = self.writes[name]
-            schema = pa.schema([*declared, *(f for f in batch.schema if f.name not in declared.names)])
+            schema = pa.schema(
+                [*declared, *(f for f in batch.schema if f.name not in declared.names)]
+            )
             unwritten.pop(name, None)
             yield name, batch.select(schema.names).cast(schema)
         for name, schema in unwritten.items():
             yield name, schema.empty_table()
 
-    def in_memory(self, tables: Mapping[str, pa.Table], settings: S | None = None) -> dict[str, pa.Table]:
+    def in_memory(
+        self, tables: Mapping[str, pa.Table], settings: S | None = None
+    ) -> dict[str, pa.Table]:
         """Run without a store, on Arrow tables."""
-        written: dict[str, list[pa.Table]] = {name: [] for name in self.writes}
         inputs = {name: MemoryTable(table) for name, table in tables.items()}
+        written = self.without_store(inputs, settings or self.settings())
+        return {name: table.read() for name, table in written.items()}
+
+    def without_store(self, tables: Tables, settings: S) -> Tables:
+        """The same for tables of any kind."""
+        written: dict[str, list[pa.Table]] = {name: [] for name in self.writes}
         with tempfile.TemporaryDirectory() as folder:
-            context = Context(lambda key: Cache(Path(folder, fingerprint(key)), drafts=Path(folder)), Path(folder))
-            for name, batch in self.batches(inputs, settings or self.settings(), context):
+            context = Context(
+                lambda key: Cache(Path(folder, fingerprint(key)), drafts=Path(folder)), Path(folder)
+            )
+            for name, batch in self.batches(tables, settings, context):
                 written[name].append(batch)
-        return {name: pa.concat_tables(batches) for name, batches in written.items()}
+        return {name: MemoryTable(*batches) for name, batches in written.items()}

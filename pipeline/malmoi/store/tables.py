@@ -7,7 +7,9 @@ from typing import Protocol
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from malmoi.errors import DamagedError
+from malmoi.errors import DamagedError, MalmoiError
+
+CLOSED = "This build is closed. Open it again with malmoi.load."
 
 
 class Table(Protocol):
@@ -38,7 +40,9 @@ class MemoryTable:
         return whole.select(columns) if columns else whole
 
     def shards(self, *columns: str) -> Iterator[pa.Table]:
-        return (batch.select(columns) if columns else batch for batch in self._batches if len(batch))
+        return (
+            batch.select(columns) if columns else batch for batch in self._batches if len(batch)
+        )
 
 
 class StoredTable:
@@ -62,11 +66,19 @@ class StoredTable:
         for group in range(self._open().num_row_groups if self.rows else 0):
             yield self._read([group], columns)
 
+    def close(self) -> None:
+        if self._file:
+            self._file.close()
+
     def _open(self) -> pq.ParquetFile:
         if not self.is_there:
             raise damaged(self.path, "no such file")
+        if self._file.closed:
+            raise MalmoiError(CLOSED)
         try:
-            return pq.ParquetFile(self._file, read_dictionary=self._coded, page_checksum_verification=True)
+            return pq.ParquetFile(
+                self._file, read_dictionary=self._coded, page_checksum_verification=True
+            )
         except (OSError, pa.ArrowInvalid) as error:
             raise damaged(self.path, error) from None
 
@@ -100,4 +112,6 @@ class Columns:
 
 
 def damaged(path: Path, error: object) -> DamagedError:
-    return DamagedError(f"{path} is damaged or missing ({error}). Run malmoi verify, then build again.")
+    return DamagedError(
+        f"{path} is damaged or missing ({error}). Run malmoi verify, then build again."
+    )

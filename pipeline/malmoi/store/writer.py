@@ -7,10 +7,10 @@ from pathlib import Path
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from malmoi.files import checksum, flush
 from malmoi.store.digest import ColumnDigest
 from malmoi.store.manifest import TableRecord
 from malmoi.store.stage import Batches
+from malmoi.support.files import checksum, flush
 
 
 def table_path(folder: Path, table: str) -> Path:
@@ -28,7 +28,9 @@ def write_tables(batches: Batches, folder: Path) -> dict[str, TableRecord]:
             if name not in writers:
                 writers[name] = _TableWriter(table_path(folder, name), batch.schema)
                 files.callback(writers[name].close)
-            pending = [background.submit(step, batch) for step in (writers[name].write, writers[name].hash)]
+            pending = [
+                background.submit(step, batch) for step in (writers[name].write, writers[name].hash)
+            ]
         for task in pending:
             task.result()
     return {name: writer.record() for name, writer in writers.items()}

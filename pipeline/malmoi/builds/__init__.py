@@ -1,0 +1,1 @@
+"""A finished build; the gate, the history and the difference between two builds."""

@@ -1,1 +1,0 @@
-"""A deep averaging network that gives a text its label."""

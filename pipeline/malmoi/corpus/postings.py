@@ -1,0 +1,89 @@
+"""Lists of documents with a count each, and their unions and intersections."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from malmoi.support.arrays import Array, changes
+from malmoi.support.jit import jit
+
+
+class Postings(NamedTuple):
+    docs: Array  # ascending, int32
+    counts: Array  # float32
+
+
+_NOTHING = Postings(np.zeros(0, np.int32), np.zeros(0, np.float32))
+
+
+def tidied(postings: Postings) -> Postings:
+    """From any order and with repeats."""
+    order = np.argsort(postings.docs)
+    docs = postings.docs[order]
+    firsts = np.flatnonzero(changes(docs))
+    return Postings(docs[firsts], np.maximum.reduceat(postings.counts[order], firsts))
+
+
+def either(forms: Sequence[Postings]) -> Postings:
+    """With the highest count."""
+    found, *others = sorted(forms, key=lambda form: len(form.docs)) or [_NOTHING]
+    for other in others:
+        found = Postings(*_merged(*found, *other)) if len(found.docs) else other
+    return found
+
+
+def all_of(matches: Sequence[Postings]) -> Postings:
+    """With the lowest count."""
+    found, *others = sorted(matches, key=lambda match: len(match.docs))
+    for other in others:
+        found = Postings(*_shared(*found, *other, len(found.docs)))
+    return found
+
+
+def meet(first: Postings, second: Postings) -> bool:
+    shorter, longer = (first, second) if len(first.docs) < len(second.docs) else (second, first)
+    return len(_shared(*shorter, *longer, 1)[0]) > 0
+
+
+@jit
+def _shared(
+    docs: Array, counts: Array, others: Array, other_counts: Array, most: int
+) -> tuple[Array, Array]:
+    """Strides through the longer list, so that the cost follows the shorter one."""
+    shared, lowest = np.empty(most, np.int32), np.empty(most, np.float32)
+    size = at = 0
+    for i, doc in enumerate(docs):
+        stride = 16
+        while at + stride < len(others) and others[at + stride] < doc:
+            at, stride = at + stride, 2 * stride
+        while stride > 16:
+            stride //= 2
+            at += stride * (at + stride < len(others) and others[at + stride] < doc)
+        while at < len(others) and others[at] < doc:
+            at += 1
+        if at == len(others) or size == most:
+            break
+        if others[at] == doc:
+            shared[size], lowest[size] = doc, min(counts[i], other_counts[at])
+            size += 1
+    return shared[:size], lowest[:size]
+
+
+@jit
+def _merged(docs: Array, counts: Array, others: Array, other_counts: Array) -> tuple[Array, Array]:
+    merged, highest = (
+        np.empty(len(docs) + len(others), np.int32),
+        np.zeros(len(docs) + len(others), np.float32),
+    )
+    size = i = j = 0
+    while i < len(docs) or j < len(others):
+        doc = merged[size] = (
+            docs[i] if j == len(others) or (i < len(docs) and docs[i] < others[j]) else others[j]
+        )
+        if i < len(docs) and docs[i] == doc:
+            highest[size], i = counts[i], i + 1
+        if j < len(others) and others[j] == doc:
+            highest[size], j = max(highest[size], other_counts[j]), j + 1
+        size += 1
+    return merged[:size], highest[:size]

@@ -1,0 +1,1 @@
+"""Files and frames as rows, and the reader of users' lists."""

@@ -1,0 +1,27 @@
+"""How the sources are read: the settings of the documents stage."""
+
+from typing import Annotated, Literal
+
+from pydantic import BeforeValidator, Field
+
+from malmoi.settings import Settings
+
+LONGEST_TEXT = 20_000_000  # characters in a document
+
+Format = Literal["csv", "tsv", "json", "text", "wiki", "parquet", "excel"]
+
+
+class DocumentsSettings(Settings):
+    text: Annotated[
+        tuple[str, ...], BeforeValidator(lambda value: [value] if isinstance(value, str) else value)
+    ] = ()
+    id: str | None = None
+    label: str | None = None
+    date: str | None = None
+    header: bool = True  # without one, the columns are column_1, column_2 and so on
+    format: Format | None = None
+    encoding: str | None = None
+    sheet: str | None = None
+    # A share of the rows. By default 5%, or 10 rows if that is more.
+    max_rejected: float | None = Field(default=None, ge=0, le=1)
+    unit: Literal["line", "file"] = "line"  # what one document is in a text file

@@ -1,1 +1,0 @@
-"""The n-gram language model."""

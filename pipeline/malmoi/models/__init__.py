@@ -1,0 +1,1 @@
+"""A package for each model. `model.py` tells what a package declares."""

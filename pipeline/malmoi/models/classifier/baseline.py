@@ -1,0 +1,56 @@
+"""What the topic models make of the held-out documents, when they too learn without them."""
+
+import numpy as np
+import pyarrow as pa
+from scipy import sparse
+
+from malmoi.corpus.term_ids import term_id_shards
+from malmoi.models.classifier.examples import Examples
+from malmoi.models.topics.stage import TOPICS, TopicsSettings
+from malmoi.store.stage import Context, Skip
+from malmoi.store.tables import MemoryTable, Tables
+from malmoi.support.arrays import Array, coded, positions_in
+
+
+def topic_predictions(tables: Tables, examples: Examples, context: Context) -> Array:
+    """The likeliest label of each held-out document."""
+    trained_on = examples.label_of[examples.training]
+    with np.errstate(divide="ignore"):
+        prior = np.log(np.bincount(trained_on, minlength=len(examples.labels)))
+    try:
+        evidence = _evidence(tables, examples, context)
+    except Skip:  # there are no terms
+        return np.full(len(examples.held_out), prior.argmax())
+    best: Array = ((_held_out_terms(tables, examples) @ evidence).toarray() + prior).argmax(axis=1)
+    return best
+
+
+def _evidence(tables: Tables, examples: Examples, context: Context) -> sparse.csr_array:
+    """By term and label: the log of the term's probability over what it would be had the label never seen it."""
+    is_hidden = np.ones(len(examples.label_of), dtype=bool)
+    is_hidden[examples.training] = False
+    labels = coded(examples.label_of.clip(0), examples.labels).take(
+        pa.array(np.arange(len(is_hidden)), mask=is_hidden)
+    )
+    settings, documents = (
+        TopicsSettings.model_validate({}),
+        MemoryTable(pa.table({"label": labels})),
+    )
+    topics = dict(TOPICS.run({**tables, "documents": documents}, settings, context))["topics"]
+    counts, term = tables["vocabulary"].read("count")["count"].to_numpy(), topics["term"].to_numpy()
+    ratio = topics["probability"].to_numpy() / (settings.smoothing * counts[term] / counts.sum())
+    label = positions_in(topics["label"], pa.array(examples.labels))
+    return sparse.csr_array((np.log(ratio), (term, label)), (len(counts), len(examples.labels)))
+
+
+def _held_out_terms(tables: Tables, examples: Examples) -> sparse.csr_array:
+    row_of = np.full(len(examples.label_of), -1)
+    row_of[examples.held_out] = np.arange(len(examples.held_out))
+    cells = []
+    for shard in term_id_shards(tables):
+        row = row_of[shard.doc]
+        cells.append((row[row >= 0], shard.term[row >= 0]))
+    row, term = map(np.concatenate, zip(*cells, strict=True))
+    return sparse.csr_array(
+        (np.ones(len(row)), (row, term)), (len(examples.held_out), tables["vocabulary"].rows)
+    )

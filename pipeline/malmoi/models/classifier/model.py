@@ -1,0 +1,61 @@
+"""Labels new text with the stored network."""
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from malmoi.corpus.language import Language, Texts, as_list
+from malmoi.models.classifier.features import Features
+from malmoi.models.classifier.network import network_of, probabilities
+from malmoi.models.classifier.settings import ClassifierSettings
+from malmoi.models.lm.tokens import token_of
+from malmoi.models.vectors.ngram_vectors import matrix_of
+from malmoi.store.tables import Tables
+from malmoi.support.arrays import Array, bounds_of, changes
+
+_BATCH = 10_000  # texts that are analysed at once
+
+
+class Classifier:
+    def __init__(self, tables: Tables, settings: ClassifierSettings, language: Language) -> None:
+        self._language, self._scores = language, tables["classifier_scores"]
+        vectors, units, labels = (
+            tables[f"classifier_{name}"].read() for name in ("vectors", "units", "labels")
+        )
+        self.labels: list[str] = labels["label"].to_pylist()
+        self._sizes = labels["documents"].to_numpy()
+        self._features = Features.from_table(vectors, settings.ngrams)
+        layers = bounds_of(changes(units["layer"].to_numpy()))
+        self._network = network_of(
+            matrix_of(vectors), matrix_of(units), units["bias"].to_numpy(), layers
+        )
+
+    def predict(self, texts: Texts) -> pd.DataFrame:
+        """A row per text: text, its likeliest label, and that label's probability."""
+        texts = as_list(texts)
+        chances = self._chances(texts)
+        label = np.array(self.labels, dtype=object)[chances.argmax(axis=1)]
+        return pd.DataFrame({"text": texts, "label": label, "probability": chances.max(axis=1)})
+
+    def probabilities(self, texts: Texts) -> pd.DataFrame:
+        """A row per text and a column per label. A text without tokens gets the labels' shares in training."""
+        return pd.DataFrame(self._chances(as_list(texts)), columns=self.labels)
+
+    def scores(self) -> pd.DataFrame:
+        """On the held-out documents, for this model and the topic models: each label's scores, and the accuracy."""
+        return self._scores.read().to_pandas()
+
+    def _chances(self, texts: list[str]) -> Array:
+        result = np.tile(self._sizes / self._sizes.sum(), (len(texts), 1))
+        for first in range(0, len(texts), _BATCH):
+            self._fill(result[first : first + _BATCH], texts[first : first + _BATCH])
+        return result
+
+    def _fill(self, result: Array, texts: list[str]) -> None:
+        m = self._language.morphemes(texts)
+        if m.form:
+            tokens, sizes = pa.array(map(token_of, m.form, m.tag), pa.string()), np.diff(m.bounds)
+            begins = changes(np.repeat(np.arange(len(texts)), sizes))
+            result[sizes > 0] = probabilities(
+                self._network, self._features.bags(tokens, np.arange(len(tokens)), begins)
+            )

@@ -1,0 +1,100 @@
+"""The classifier stage. What needs numba or scipy is imported only to train."""
+
+import numpy as np
+import pyarrow as pa
+
+from malmoi.corpus.groups import columns_for
+from malmoi.models.classifier.examples import Examples, read_examples
+from malmoi.models.classifier.features import Features
+from malmoi.models.classifier.scores import label_scores
+from malmoi.models.classifier.settings import ClassifierSettings
+from malmoi.models.classifier.start import starting_vectors
+from malmoi.models.vectors.ngram_vectors import with_vectors
+from malmoi.store.stage import Batches, Context, Stage
+from malmoi.store.tables import Tables
+from malmoi.support.arrays import Array
+
+# In the first two, `vector`, a fixed_size_list<float32> of `dim` values, follows the declared columns.
+VECTORS = pa.schema({"prefix": pa.int32(), "token": pa.string()})
+UNITS = pa.schema({"layer": pa.int32(), "bias": pa.float32()})
+LABELS = pa.schema({"label": pa.string(), "documents": pa.int64()})
+SCORES = pa.schema(
+    {"model": pa.string(), "label": pa.string(), "documents": pa.int64()}
+    | dict.fromkeys(("precision", "recall", "f1", "accuracy"), pa.float64())
+)
+
+_LABELS_IN_NOTES = 5
+
+
+def _run(tables: Tables, settings: ClassifierSettings, context: Context) -> Batches:
+    examples = read_examples(tables, settings)
+    from malmoi.models.classifier.baseline import topic_predictions
+    from malmoi.models.classifier.network import probabilities
+    from malmoi.models.classifier.training import train
+
+    texts, labels = examples.morphemes_of(examples.training), examples.label_of[examples.training]
+    features = Features.learn(examples.tokens, *texts, settings)
+    vectors = starting_vectors(features, tables.get("word2vec"), settings.dim)
+    bags = features.bags(examples.tokens, *texts)
+    network = train(vectors, bags, labels, len(examples.labels), settings, context.progress)
+
+    yield (
+        "classifier_vectors",
+        with_vectors(features.to_table(), network.vectors[:, : settings.dim]),
+    )
+    layer = np.repeat(np.arange(settings.layers + 1), np.diff(network.layer_bounds))
+    units = pa.table([layer, network.biases], UNITS.names)
+    yield "classifier_units", with_vectors(units, network.weights[:, : settings.dim])
+    sizes = np.bincount(labels, minlength=len(examples.labels))
+    yield "classifier_labels", pa.table([examples.labels, sizes], LABELS.names)
+
+    held_out = features.bags(examples.tokens, *examples.morphemes_of(examples.held_out))
+    ours = _scores("classifier", examples, probabilities(network, held_out).argmax(axis=1))
+    topics = _scores("topics", examples, topic_predictions(tables, examples, context))
+    context.notes.extend(_notes(ours, topics))
+    yield "classifier_scores", pa.concat_tables([ours, topics])
+
+
+def _scores(model: str, examples: Examples, predicted: Array) -> pa.Table:
+    truth = examples.label_of[examples.held_out]
+    table = label_scores(examples.labels, truth, predicted)
+    table = table.append_column("model", pa.repeat(model, len(table)))
+    return table.append_column("accuracy", pa.repeat((truth == predicted).mean(), len(table)))
+
+
+def _notes(ours: pa.Table, topics: pa.Table) -> list[str]:
+    rows = ours.sort_by([("documents", "descending")]).to_pylist()
+    notes = [
+        f"Accuracy on {sum(row['documents'] for row in rows):,} held-out documents: {rows[0]['accuracy']:.1%} "
+        f"(topic models: {topics['accuracy'][0].as_py():.1%})."
+    ]
+    line = "{label}: precision {precision:.1%}, recall {recall:.1%}, F1 {f1:.1%}."
+    notes += [line.format(**row) for row in rows[:_LABELS_IN_NOTES] if row["documents"]]
+    return (
+        [*notes, "The table classifier_scores has every label."]
+        if len(rows) > _LABELS_IN_NOTES
+        else notes
+    )
+
+
+CLASSIFIER = Stage(
+    name="classifier",
+    version=1,
+    settings=ClassifierSettings,
+    reads={
+        "morphemes": ("doc", "form", "tag"),
+        "terms": ("doc", "sentence", "term"),
+        "vocabulary": ("term", "count"),
+        "word2vec": ("term", "vector"),
+    },
+    also_reads=lambda settings: {"documents": columns_for(settings.by)},
+    optional=("word2vec",),
+    writes={
+        "classifier_vectors": VECTORS,
+        "classifier_units": UNITS,
+        "classifier_labels": LABELS,
+        "classifier_scores": SCORES,
+    },
+    libraries=("numba", "numpy"),
+    run=_run,
+)

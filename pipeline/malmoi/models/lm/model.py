@@ -1,0 +1,176 @@
+"""Scores, continues and completes text with the stored n-grams."""
+
+import re
+from collections.abc import Iterable
+from itertools import islice
+
+import numpy as np
+import pandas as pd
+
+from malmoi.corpus.language import Language, Texts, as_list
+from malmoi.errors import InputError
+from malmoi.models.lm.blanks import Fill, ranked_fills
+from malmoi.models.lm.ngrams import NgramTable
+from malmoi.models.lm.reading import Reader
+from malmoi.models.lm.settings import LmSettings
+from malmoi.models.lm.tokens import BEGIN, END, MARKS, SPACE, UNKNOWN
+from malmoi.store.tables import Tables
+from malmoi.support.arrays import Array, top
+
+BLANK = re.compile(r"_{2,}")
+_BEGINS_WORD = re.compile("N|V[VAX]|M|XP|XR|IC|S[LNH]")
+_ENDS_WORD = re.compile("N|M|J|E[CFT]|XSN|XSM|IC|S[LNH]")
+
+
+class LanguageModel:
+    def __init__(self, tables: Tables, settings: LmSettings, language: Language) -> None:
+        self.order = settings.order
+        self.table = NgramTable(tables, settings)
+        self._reader = Reader(language, settings.unit)
+        self._tokens: list[str] = self.table.tokens.to_pylist()
+        self._ids = {token: i for i, token in enumerate(self._tokens) if i > END}
+
+    def ngrams(self, order: int | None = None) -> pd.DataFrame:
+        """The n-grams of one order (by default the highest), the commonest first: ngram, count, probability."""
+        order = self.order if order is None else order
+        if not 1 <= order <= self.order:
+            raise InputError(f"This model has the orders 1 to {self.order}, not {order}.")
+        rows, texts = self.table.rows_of(order), next(islice(self.table.texts(), order - 1, None))
+        probability = 10 ** self.table.log_prob[rows].astype(float)
+        frame = pd.DataFrame(
+            {
+                "ngram": texts.to_pandas(),
+                "count": self.table.count[rows],
+                "probability": probability,
+            }
+        )
+        return frame.sort_values("count", ascending=False, kind="stable", ignore_index=True)
+
+    def score(self, texts: Texts, *, per_token: bool = False) -> pd.DataFrame:
+        """For each text: its log10 probability, its tokens (with one `</s>` per sentence), how many of them
+        are unknown, and its perplexity. Or for each token: its text's number, token, log_prob and oov."""
+        texts = as_list(texts)
+        sentences = self._reader.sentences(texts)
+        stream = np.array(
+            [i for _, tokens in sentences for i in (BEGIN, *self._to_ids(tokens), END)], np.int32
+        )
+        predicted = stream != BEGIN
+        log_probs, is_unknown = (
+            self.table.log_probs(stream)[predicted],
+            stream[predicted] == UNKNOWN,
+        )
+        owner = np.array([text for text, _ in sentences], np.int64).repeat(
+            [len(t) + 1 for _, t in sentences]
+        )
+        if per_token:
+            tokens = [token for _, tokens in sentences for token in (*tokens, MARKS[END])]
+            return pd.DataFrame(
+                {"text": owner, "token": tokens, "log_prob": log_probs, "oov": is_unknown}
+            )
+        log_prob = np.bincount(owner, log_probs, len(texts)).astype(float)
+        sizes, oov = (
+            np.bincount(owner, minlength=len(texts)),
+            np.bincount(owner[is_unknown], minlength=len(texts)),
+        )
+        perplexity = 10 ** (-log_prob / np.where(sizes, sizes, np.nan))
+        return pd.DataFrame(
+            {
+                "text": texts,
+                "log_prob": log_prob,
+                "tokens": sizes,
+                "oov": oov,
+                "perplexity": perplexity,
+            }
+        )
+
+    def next(self, text: str = "", k: int = 10) -> pd.DataFrame:
+        """The likeliest tokens after a text: token, form, tag, probability."""
+        log_probs = self.table.next_log_probs(
+            [BEGIN, *self._to_ids(self._reader.last_sentence(text))]
+        )
+        best = [token for token in top(log_probs, k).tolist() if np.isfinite(log_probs[token])]
+        rows = [
+            (self._tokens[i], *self._reader.form_and_tag(self._tokens[i]), 10 ** log_probs[i])
+            for i in best
+        ]
+        return pd.DataFrame(rows, columns=["token", "form", "tag", "probability"])
+
+    def generate(
+        self,
+        text: str = "",
+        *,
+        seed: int = 0,
+        temperature: float = 1.0,
+        top_k: int | None = 50,
+        max_tokens: int = 80,
+    ) -> str:
+        """The text, continued to the end of its sentence. At temperature 0 each token is the likeliest one."""
+        if temperature < 0 or seed < 0 or (top_k is not None and top_k < 1):
+            raise InputError(
+                "The temperature and the seed cannot be negative, and top_k must be 1 or more."
+            )
+        given, random = self._reader.last_sentence(text), np.random.default_rng(seed)
+        sentence, new = [BEGIN, *self._to_ids(given)], list[str]()
+        while len(new) < max_tokens:
+            log_probs = self.table.next_log_probs(sentence)
+            log_probs[[UNKNOWN] if new else [UNKNOWN, END]] = -np.inf
+            if (
+                len(sentence) > 1
+            ):  # smoothing is for scoring: any token may follow any other, and that is not Korean
+                log_probs[~self.table.may_follow(sentence[-1])] = -np.inf
+            if (token := _sample(log_probs, temperature, top_k, random)) == END:
+                break
+            sentence.append(token)
+            new.append(self._tokens[token])
+        return self._continued(text, given, new)
+
+    def fill(self, text: str, k: int = 10) -> pd.DataFrame:
+        """The words that best fill the one blank (`___`) in a text: word, probability."""
+        sides = BLANK.split(text)
+        if len(sides) != 2:
+            raise InputError(f"Mark one blank with ___. This text has {len(sides) - 1}.")
+        left = [BEGIN, *self._to_ids(self._reader.last_sentence(sides[0]))]
+        following = next((tokens for _, tokens in self._reader.sentences(sides[1:])), [])
+        if self._reader.unit == "syllables" and sides[1][:1].isspace():
+            following = [SPACE, *following]
+        longest = 3 if self._reader.has_tags or self._reader.unit == "syllables" else 1
+        shares: dict[str, float] = {}
+        for fill, share in ranked_fills(
+            self.table, left, self._to_ids(following) or [END], self._is_word, longest
+        ):
+            if len(shares) == k:
+                break
+            shares.setdefault(self._reader.join([self._tokens[i] for i in fill]), share)
+        return pd.DataFrame({"word": list(shares), "probability": list(shares.values())})
+
+    def _to_ids(self, tokens: Iterable[str]) -> list[int]:
+        return [self._ids.get(token, UNKNOWN) for token in tokens]
+
+    def _is_word(self, fill: Fill) -> bool:
+        if not self._reader.has_tags:
+            return SPACE not in (self._tokens[i] for i in fill)
+        first, *rest = tags = [self._reader.form_and_tag(self._tokens[i])[1] for i in fill]
+        is_one_word = all(tag[0] in "JEX" or tag == "VCP" for tag in rest)
+        return is_one_word and bool(_BEGINS_WORD.match(first) and _ENDS_WORD.match(tags[-1]))
+
+    def _continued(self, text: str, given: list[str], new: list[str]) -> str:
+        """The text stays as it was typed, unless its last word fuses with what follows (가 + 았다)."""
+        before, whole = self._reader.join(given), self._reader.join([*given, *new])
+        if not given:
+            return f"{text.rstrip()} {whole}".strip()
+        if whole.startswith(before):
+            return (text if before.endswith(" ") else text.rstrip()) + whole[len(before) :]
+        kept = len(before.split()) - 1
+        return " ".join([*text.split()[:-1], *whole.split()[kept:]])
+
+
+def _sample(
+    log_probs: Array, temperature: float, top_k: int | None, random: np.random.Generator
+) -> int:
+    choices = top(log_probs, 1 if temperature == 0 else top_k or len(log_probs))
+    if not np.isfinite(
+        log_probs[choices[0]]
+    ):  # maximum likelihood, in a context that it has never seen
+        return END
+    odds = 10 ** ((log_probs[choices] - log_probs[choices[0]]) / (temperature or 1))
+    return int(random.choice(choices, p=odds / odds.sum()))

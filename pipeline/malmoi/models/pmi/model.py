@@ -1,0 +1,86 @@
+"""Answers from the stored pairs."""
+
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from malmoi.errors import InputError, hint
+from malmoi.korean.tags import is_noun_or_latin
+from malmoi.models.model import Queries
+from malmoi.models.pmi.new_words import new_words
+from malmoi.models.pmi.stage import MEASURES
+from malmoi.store.tables import Tables
+from malmoi.support.arrays import top
+
+
+class Pmi:
+    """`by` names the measure to rank by. By default that is npmi × ln(1 + count): PMI alone favours rare pairs."""
+
+    def __init__(self, tables: Tables, queries: Queries) -> None:
+        self._tables = tables
+        self._queries = queries
+
+    def associations(self, word: str, k: int = 10, *, by: str | None = None) -> pd.DataFrame:
+        """The terms that occur with a word more often than chance: term, count and the measures."""
+        term = self._queries.term_id(word)
+        start, stop = np.searchsorted(
+            self._pairs["a"].to_numpy(), np.array([term, term + 1], np.int32)
+        )
+        return (
+            self._strongest(self._pairs[start:stop], k, by)
+            .drop(columns="a")
+            .rename(columns={"b": "term"})
+        )
+
+    def collocations(
+        self, word: str | None = None, k: int = 20, *, by: str | None = None
+    ) -> pd.DataFrame:
+        """The strongest pairs of adjacent terms, or those that hold a word: a, b, count and the measures."""
+        pairs = self._adjacent
+        if word is not None:
+            term = self._queries.term_id(word)
+            pairs = pairs[(pairs["a"] == term) | (pairs["b"] == term)]
+        return self._strongest(pairs, k, by)
+
+    def phrases(self, k: int = 200) -> pd.DataFrame:
+        """The collocations of nouns that are strong enough to be one term (`terms.phrases`)."""
+        pairs, is_noun = (
+            self._adjacent,
+            np.array(list(map(is_noun_or_latin, self._queries.lexicon.pos))),
+        )
+        return self._strongest(
+            pairs[is_noun[pairs["a"]] & is_noun[pairs["b"]] & (pairs["npmi"] >= 0.5)], k, None
+        )
+
+    def edges(self, k: int = 500, *, by: str | None = None) -> pd.DataFrame:
+        """The strongest pairs as an edge list: source, target, weight (the npmi, or the measure named), count."""
+        pairs = self._strongest(
+            self._pairs[(self._pairs["a"] < self._pairs["b"]) & (self._pairs["npmi"] > 0)], k, by
+        )
+        columns = {"source": "a", "target": "b", "weight": by or "npmi", "count": "count"}
+        return pd.DataFrame({name: pairs[column] for name, column in columns.items()})
+
+    def new_words(self, k: int = 50, *, min_count: int = 5) -> pd.DataFrame:
+        """Recurring words that Kiwi cuts up or does not know: word, count, score, kiwi (its reading), example."""
+        return new_words(self._tables["documents"], self._queries.language.analyzer, k, min_count)
+
+    @cached_property
+    def _pairs(self) -> pd.DataFrame:
+        return self._tables["pmi"].read().to_pandas()
+
+    @cached_property
+    def _adjacent(self) -> pd.DataFrame:
+        return self._tables["collocations"].read().to_pandas()
+
+    def _strongest(self, pairs: pd.DataFrame, k: int, by: str | None) -> pd.DataFrame:
+        if by not in (None, "count", *MEASURES):
+            raise InputError(f'"{by}" is not a measure. {hint(str(by), ["count", *MEASURES])}')
+        strength = pairs[by] if by else pairs["npmi"] * np.log1p(pairs["count"])
+        if by == "llr":  # it is also large for terms that avoid each other
+            strength = strength * np.sign(pairs["npmi"])
+        best, terms = (
+            pairs.iloc[top(strength.to_numpy(), k)].reset_index(drop=True),
+            self._queries.lexicon.terms,
+        )
+        return best.assign(**{side: [terms[term] for term in best[side]] for side in "ab"})

@@ -1,0 +1,88 @@
+"""The pmi stage: measures of association for terms that occur together, and for adjacent ones."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+import pyarrow as pa
+
+from malmoi.corpus.term_ids import term_id_field, term_id_shards
+from malmoi.models.pmi.counts import PARTS, Pairs, within_units, within_window
+from malmoi.models.pmi.settings import PmiSettings
+from malmoi.store.stage import Batches, Context, Skip, Stage
+from malmoi.store.tables import Tables
+from malmoi.support.arrays import Array
+
+_BATCH = 400_000
+MEASURES = ("pmi", "ppmi", "npmi", "llr")
+PAIRS = pa.schema(
+    [
+        term_id_field("a"),
+        term_id_field("b"),
+        ("count", pa.int64()),
+        *((m, pa.float32()) for m in MEASURES),
+    ]
+)
+
+
+def _run(tables: Tables, settings: PmiSettings, context: Context) -> Batches:
+    if not tables["terms"].rows:
+        raise Skip("the documents hold no terms")
+    terms = tables["vocabulary"].rows
+    counted = context.tracked(
+        term_id_shards(tables), tables["terms"].rows, lambda shard: len(shard.term)
+    )
+    if settings.scope == "window":
+        pairs = within_window(
+            counted, terms, settings.window, settings.min_count, context.spill(PARTS), ordered=False
+        )
+    else:
+        documents = tables["documents"].rows if settings.scope == "document" else None
+        pairs = within_units(counted, terms, documents, settings.min_count)
+    if not len(pairs.count):
+        raise Skip(f"no two terms occur together {settings.min_count} times (pmi.min_count)")
+    yield from (("pmi", batch) for batch in _in_batches(pairs, settings.smoothing))
+    pairs = within_window(
+        term_id_shards(tables), terms, 1, settings.min_count, context.spill(PARTS), ordered=True
+    )
+    yield from (("collocations", batch) for batch in _in_batches(pairs, 1.0))
+
+
+def _in_batches(pairs: Pairs, smoothing: float) -> Iterator[pa.Table]:
+    for rows in (slice(start, start + _BATCH) for start in range(0, len(pairs.count), _BATCH)):
+        yield _measured(
+            replace(pairs, a=pairs.a[rows], b=pairs.b[rows], count=pairs.count[rows]), smoothing
+        )
+
+
+def _measured(pairs: Pairs, smoothing: float) -> pa.Table:
+    count, total = pairs.count.astype(np.float64), float(pairs.total)
+    with_a, with_b = pairs.as_a[pairs.a].astype(np.float64), pairs.as_b[pairs.b].astype(np.float64)
+    plain = np.log(count * total / (with_a * with_b))
+    # Smoothing gives rare contexts a larger share of the same total (Levy, Goldberg and Dagan, 2015).
+    smoothed = pairs.as_b**smoothing
+    pmi = plain + np.log(with_b * smoothed.sum() / (smoothed[pairs.b] * pairs.as_b.sum()))
+    npmi = np.divide(plain, np.log(total / count), out=np.ones(len(count)), where=count < total)
+    cells = [count, with_a - count, with_b - count, total - with_a - with_b + count]
+    margins = [with_a, total - with_a, with_b, total - with_b]
+    llr = 2 * (sum(map(_x_log_x, cells)) - sum(map(_x_log_x, margins)) + _x_log_x(np.array(total)))
+    measures = [
+        values.astype(np.float32) for values in (pmi, np.maximum(pmi, 0), npmi, np.maximum(llr, 0))
+    ]
+    return pa.table([pairs.a, pairs.b, pairs.count, *measures], PAIRS.names)
+
+
+def _x_log_x(x: Array) -> Array:
+    result: Array = x * np.log(np.maximum(x, 1))
+    return result
+
+
+PMI = Stage(
+    name="pmi",
+    version=2,
+    settings=PmiSettings,
+    reads={"terms": ("doc", "sentence", "term"), "vocabulary": ("term",)},
+    also_reads=lambda settings: {"documents": ("doc",)} if settings.scope == "document" else {},
+    writes={"pmi": PAIRS, "collocations": PAIRS},
+    run=_run,
+)

@@ -1,0 +1,40 @@
+"""Scores search on a user's own pairs: a query, and the id of a document that answers it."""
+
+from collections import defaultdict
+from pathlib import Path
+
+import numpy as np
+
+from malmoi.errors import InputError
+from malmoi.inputs.cases import read_pairs
+from malmoi.models.tfidf.model import Tfidf
+from malmoi.store.tables import Table
+
+_DEPTH = 10
+
+
+def evaluate_retrieval(
+    model: Tfidf, documents: Table, path: Path, method: str = "bm25"
+) -> dict[str, float]:
+    """A query may stand on several lines, one for each of its documents."""
+    position = {name: doc for doc, name in enumerate(documents.read("id")["id"].to_pylist())}
+    relevant = defaultdict(set)
+    for line, query, name in read_pairs(path):
+        if name not in position:
+            raise InputError(f'{path}, line {line}: no document has the id "{name}".')
+        relevant[query].add(position[name])
+    reciprocal, recall = [], []
+    for query, wanted in relevant.items():
+        ranks = [
+            rank
+            for rank, doc in enumerate(model.rank(query, _DEPTH, method=method)[0], start=1)
+            if doc in wanted
+        ]
+        reciprocal.append(1 / ranks[0] if ranks else 0.0)
+        recall.append(len(ranks) / len(wanted))
+    return {
+        "queries": len(relevant),
+        "mrr_at_10": float(np.mean(reciprocal)),
+        "recall_at_10": float(np.mean(recall)),
+        "right_first": float(np.mean(np.equal(reciprocal, 1))),
+    }

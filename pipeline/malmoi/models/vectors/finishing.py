@@ -1,0 +1,55 @@
+"""Turns trained rows into the vectors that are stored. Each step makes cosines say more about meaning."""
+
+import threading
+
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+from malmoi.models.vectors.settings import VectorSettings
+from malmoi.models.vectors.subwords import SubwordIndex
+from malmoi.support.arrays import Array
+
+_BLAS = threading.Lock()  # its thread limit holds for the whole process
+_SYLLABLE_WEIGHT = 2  # one syllable is often a whole root: 학 in 학교, 학생 and 입학
+
+
+def unit(vectors: Array) -> Array:
+    """Scaled to length 1. Zeros stay zeros."""
+    scaled: Array = vectors / np.maximum(np.sqrt(np.vecdot(vectors, vectors))[..., None], 1e-30)
+    return scaled
+
+
+def balanced(parts: Array, index: SubwordIndex) -> Array:
+    """Give a term's parts an equal say, however long training made them, and single syllables a double one."""
+    parts = unit(parts)
+    if index.scheme.letters == "syllables":
+        parts[index.ngram_rows[[len(ngram) == 1 for ngram in index.ngrams]]] *= _SYLLABLE_WEIGHT
+    return parts
+
+
+class Finish:
+    """Removes the direction that all terms share, and shrinks those in which they vary most."""
+
+    def __init__(self, terms: Array, settings: VectorSettings) -> None:
+        self._settings = settings
+        self._whitening = None
+        if (
+            settings.whiten and len(terms) > settings.dim
+        ):  # with fewer, it would push all terms equally far apart
+            centred = terms - _mean(terms)
+            with _BLAS, threadpool_limits(1):  # BLAS rounds differently on more threads
+                variances, directions = np.linalg.eigh((centred.T @ centred).astype(np.float64))
+                self._whitening = (directions / np.sqrt(1 + variances / variances.mean())).astype(
+                    np.float32
+                )
+
+    def __call__(self, vectors: Array, *, around: Array) -> Array:
+        if self._settings.center:
+            vectors = vectors - _mean(around)
+        with _BLAS, threadpool_limits(1):
+            return vectors if self._whitening is None else vectors @ self._whitening
+
+
+def _mean(vectors: Array) -> Array:
+    mean: Array = vectors.mean(axis=0, dtype=np.float64).astype(np.float32)
+    return mean

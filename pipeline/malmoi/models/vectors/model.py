@@ -1,0 +1,134 @@
+"""Answers from the stored vectors."""
+
+from collections.abc import Collection
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from rapidfuzz import process
+from rapidfuzz.distance import OSA
+
+from malmoi.corpus.language import Texts, as_list
+from malmoi.errors import InputError
+from malmoi.korean.jamo import to_jamo
+from malmoi.models.model import Queries
+from malmoi.models.vectors.finishing import unit
+from malmoi.models.vectors.ngram_vectors import NgramVectors, matrix_of
+from malmoi.store.tables import Table
+from malmoi.support.arrays import Array, top
+
+# A term that makes up this share of the collection counts half in a text's vector.
+_COMMON_SHARE = 1e-3
+
+
+class Vectors:
+    """Methods that take a `word` take it as typed; those that take a `term` take it as it stands in `vocabulary`."""
+
+    def __init__(self, terms: Table, subwords: Table | None, queries: Queries) -> None:
+        table = terms.read()
+        self.terms: list[str] = table["term"].to_pylist()  # the first rows of `vocabulary`
+        self.rows = dict(zip(self.terms, range(len(self.terms)), strict=True))
+        self.matrix = matrix_of(table)
+        self.counts = queries.lexicon.counts[: len(self.terms)]
+        self._subwords = subwords
+        self._queries = queries
+
+    def vector(self, word: str) -> Array:
+        term = self.term(word)
+        if (vector := self.find(term)) is None:
+            raise InputError(
+                f'"{word}" has no vector: {self._why_not(term)}.{self._near_spellings(term)}'
+            )
+        return vector
+
+    def similar(self, word: str, k: int = 10) -> pd.DataFrame:
+        """The nearest terms by cosine: term, similarity."""
+        return self._nearest(self.vector(word), k, without=[word])
+
+    def similarity(self, first: str, second: str) -> float:
+        """The cosine of two words."""
+        return float(unit(self.vector(first)) @ unit(self.vector(second)))
+
+    def analogy(self, a: str, b: str, c: str, k: int = 10) -> pd.DataFrame:
+        """`a` is to `b` as `c` is to what? Gives term, similarity."""
+        return self._nearest(
+            unit(self.vector(b)) - unit(self.vector(a)) + unit(self.vector(c)), k, without=[a, b, c]
+        )
+
+    def embed(self, texts: Texts) -> Array:
+        """A row of length 1 for each text, in which common terms count less. Zeros, if no term of it has a vector."""
+        lexicon, analysed = (
+            self._queries.lexicon,
+            self._queries.language.analyze(as_list(texts)).terms,
+        )
+        common = _COMMON_SHARE * lexicon.counts.sum()
+        sums = np.zeros((len(analysed), self.matrix.shape[1]), dtype=np.float32)
+        weighted: dict[str, Array | float] = {}
+        for row, terms in enumerate(analysed):
+            for term in (found.text for found in terms):
+                if term not in weighted:
+                    vector = self.find(term)
+                    weighted[term] = (
+                        0.0
+                        if vector is None
+                        else unit(vector) * common / (common + lexicon.count(term))
+                    )
+                sums[row] += weighted[term]
+        return unit(sums)
+
+    def to_gensim(self) -> Any:
+        """gensim's `KeyedVectors`. With subwords, they answer for unknown words too."""
+        from malmoi.models.vectors.keyed import keyed_vectors
+
+        return keyed_vectors(self.terms, self.matrix, self.counts, self.ngrams)
+
+    def term(self, word: str) -> str:
+        """The term that a typed word stands for: 먹었다 gives 먹다."""
+        return self._queries.term(word)
+
+    def find(self, term: str) -> Array | None:
+        """A term's own vector or, with subwords, one made from its n-grams."""
+        if term in self.rows:
+            return np.array(self.matrix[self.rows[term]])
+        return self.ngrams.find(term) if self.ngrams else None
+
+    def cosines(self, vector: Array) -> Array:
+        """With every term that has a vector. Many vectors give a row each."""
+        cosines: Array = unit(vector) @ self._unit_matrix.T
+        return cosines
+
+    @cached_property
+    def ngrams(self) -> NgramVectors | None:
+        return NgramVectors(self._subwords.read()) if self._subwords else None
+
+    @cached_property
+    def _unit_matrix(self) -> Array:
+        return unit(self.matrix)
+
+    def _nearest(self, vector: Array, k: int, without: Collection[str]) -> pd.DataFrame:
+        similarity, given = self.cosines(vector), {self.term(word) for word in without}
+        best = [row for row in top(similarity, k + len(given)) if self.terms[row] not in given][
+            : max(k, 0)
+        ]
+        return pd.DataFrame(
+            {"term": [self.terms[row] for row in best], "similarity": similarity[best]}
+        )
+
+    def _why_not(self, term: str) -> str:
+        count = self._queries.lexicon.count(term)
+        reason = (
+            f"its count in the collection, {count}, is below min_count"
+            if count
+            else "it is not in the collection"
+        )
+        return reason + (", and none of its subwords was trained" if self._subwords else "")
+
+    def _near_spellings(self, term: str) -> str:
+        spellings = map(to_jamo, self.terms)
+        near = process.extract(
+            to_jamo(term), spellings, scorer=OSA.normalized_similarity, limit=3, score_cutoff=0.5
+        )
+        return (
+            f" Near spellings: {', '.join(self.terms[row] for _, _, row in near)}." if near else ""
+        )

@@ -1,0 +1,65 @@
+"""Trains skip-gram on any number of threads, with the same result: every random number follows from the round."""
+
+from functools import partial
+
+import numpy as np
+
+from malmoi.models.vectors.checkpoint import Checkpoint
+from malmoi.models.vectors.composing import Composer
+from malmoi.models.vectors.kernel import train_cells
+from malmoi.models.vectors.plan import Plan
+from malmoi.models.vectors.rounds import PairSampler, Round
+from malmoi.models.vectors.threads import Threads
+from malmoi.store.stage import Context
+from malmoi.support.arrays import Array
+from malmoi.support.simd import zero_rows
+
+_ROUND_PAIRS = 1_500_000  # at most; enough that threads rarely wait for each other
+_FEWEST_ROUNDS = 100  # in all epochs together, so that the rate falls smoothly
+_PAIRS_PER_THREAD = 50_000  # in a round; with fewer, waking a thread costs more than it saves
+
+
+def train_skipgram(plan: Plan, context: Context, checkpoint: Checkpoint) -> Array:
+    settings, corpus = plan.settings, plan.corpus
+    sampler = PairSampler(
+        corpus, window=settings.window, negative=settings.negative, sample=settings.sample
+    )
+    pairs = len(corpus.tokens) * (settings.window + 1)
+    rounds = max(-(-pairs // _ROUND_PAIRS), -(-_FEWEST_ROUNDS // plan.epochs))
+    stretches = np.array_split(corpus.tokens, rounds)
+
+    parts = zero_rows(plan.subwords.size if plan.subwords else len(corpus.terms), settings.dim)
+    outputs = zero_rows(len(corpus.terms), settings.dim)
+    random = np.random.default_rng(settings.seed)
+    for block in np.array_split(parts[:, : settings.dim], 16):
+        block[:] = (2 * random.random(block.shape, dtype=np.float32) - 1) / settings.dim
+    first_epoch = checkpoint.restore([parts, outputs])
+
+    def deal(step: int) -> Round:
+        return sampler.deal(
+            stretches[step % rounds], np.random.default_rng([settings.seed, 1, step])
+        )
+
+    with Threads(
+        min(context.workers, sampler.partitions, 1 + pairs // rounds // _PAIRS_PER_THREAD)
+    ) as threads:
+        per_round = corpus.counts * sampler.keep_chance / rounds
+        composer = Composer(plan.subwords, parts, per_round, threads) if plan.subwords else None
+        inputs, steps = composer.inputs if composer else parts, rounds * plan.epochs
+        dealt: list[Round] = []
+        for step in range(first_epoch * rounds, steps):
+            dealt = dealt or threads.each(deal, range(step, min(step + threads.count, steps)))
+            work, rate = dealt.pop(0), plan.rate * (1 - (step + 0.5) / steps)
+            if composer:
+                composer.compose(work.terms)
+            train_share = partial(train_cells, inputs, outputs, work, settings.negative, rate)
+            for shift in range(work.partitions):
+                threads.each(train_share, work.diagonal(shift, threads.count))
+            if composer:
+                composer.hand_back(work.terms)
+            if (step + 1) % rounds == 0:
+                plan.check(parts)
+                if step + 1 < steps:
+                    checkpoint.save_if_due([parts, outputs], epochs=(step + 1) // rounds)
+            context.progress(step + 1, steps)
+    return parts[:, : settings.dim]

@@ -1,0 +1,103 @@
+"""The word2vec and fasttext stages. The trainers are imported only to train: they take a second to load."""
+
+from dataclasses import asdict
+
+import pyarrow as pa
+
+from malmoi.models.vectors.checkpoint import Checkpoint
+from malmoi.models.vectors.corpus import read_corpus
+from malmoi.models.vectors.finishing import Finish, balanced
+from malmoi.models.vectors.ngram_vectors import with_vectors
+from malmoi.models.vectors.plan import Plan
+from malmoi.models.vectors.settings import (
+    FastTextSettings,
+    VectorSettings,
+    epochs_for,
+    min_count_for,
+    rate_for,
+)
+from malmoi.models.vectors.subwords import SubwordIndex
+from malmoi.store.stage import Batches, Context, Stage
+from malmoi.store.tables import Tables
+from malmoi.support.arrays import Array
+
+_VERSION = 5
+
+
+def _word2vec(tables: Tables, settings: VectorSettings, context: Context) -> Batches:
+    plan = _plan("word2vec", tables, settings)
+    vectors = _train(plan, context)
+    finish = Finish(vectors, settings)
+    yield (
+        "word2vec",
+        with_vectors(pa.table({"term": plan.corpus.terms}), finish(vectors, around=vectors)),
+    )
+
+
+def _fasttext(tables: Tables, settings: FastTextSettings, context: Context) -> Batches:
+    plan = _plan("fasttext", tables, settings)
+    parts, index = _train(plan, context), plan.subwords
+    assert index is not None
+    if settings.balance:
+        parts = balanced(parts, index)
+    vectors, ngram_means = index.means(parts)
+    parts = parts[index.ngram_rows]  # lets go of the terms' own rows
+    finish = Finish(vectors, settings)
+    yield (
+        "fasttext",
+        with_vectors(pa.table({"term": plan.corpus.terms}), finish(vectors, around=vectors)),
+    )
+    # An unknown word has no row of its own, so such words lie around another centre.
+    ngrams = finish(parts, around=ngram_means)
+    del parts, vectors, ngram_means
+    table = with_vectors(pa.table({"subword": index.ngrams, "bucket": index.ngram_buckets}), ngrams)
+    for name, value in (asdict(index.scheme) | {"buckets": index.buckets}).items():
+        table = table.append_column(name, pa.repeat(value, len(table)))
+    yield "fasttext_subwords", table
+
+
+def _plan(stage: str, tables: Tables, settings: VectorSettings) -> Plan:
+    length = tables["terms"].rows
+    corpus = read_corpus(tables, min_count_for(settings, length))
+    index = SubwordIndex(corpus.terms, settings) if isinstance(settings, FastTextSettings) else None
+    return Plan(stage, corpus, settings, epochs_for(settings, length), rate_for(settings), index)
+
+
+def _train(plan: Plan, context: Context) -> Array:
+    choices = [_VERSION, plan.settings.model_dump(), plan.epochs]
+    checkpoint = Checkpoint(context.cache({"checkpoint": plan.stage}), plan.corpus, choices)
+    if plan.settings.needs_gensim:
+        from malmoi.models.vectors.with_gensim import train_with_gensim
+
+        parts = train_with_gensim(plan, context)
+    else:
+        from malmoi.models.vectors.skipgram import train_skipgram
+
+        parts = train_skipgram(plan, context, checkpoint)
+    checkpoint.remove()
+    return parts
+
+
+# `vector`, a fixed_size_list<float32> of `dim` values, follows the declared column.
+_TERM_VECTORS = pa.schema({"term": pa.string()})
+_READS = {"terms": ("doc", "sentence", "term"), "vocabulary": ("term", "count")}
+_LIBRARIES = ("gensim", "numba", "numpy", "scipy")
+
+WORD2VEC = Stage(
+    name="word2vec",
+    version=_VERSION,
+    settings=VectorSettings,
+    reads=_READS,
+    writes={"word2vec": _TERM_VECTORS},
+    libraries=_LIBRARIES,
+    run=_word2vec,
+)
+FASTTEXT = Stage(
+    name="fasttext",
+    version=_VERSION,
+    settings=FastTextSettings,
+    reads=_READS,
+    writes={"fasttext": _TERM_VECTORS, "fasttext_subwords": pa.schema({"subword": pa.string()})},
+    libraries=_LIBRARIES,
+    run=_fasttext,
+)

@@ -1,1 +1,0 @@
-"""Which terms occur together more often than chance."""

@@ -1,0 +1,77 @@
+"""Reading a query, rewriting it, and the files that carry its rewrites into search engines."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Protocol
+
+from malmoi.models.model import Built, Export, Figures, Model
+from malmoi.queries.reading import QueryReader
+from malmoi.queries.rewrite.stage import REWRITE
+from malmoi.support.files import user_path, write_text_lines
+
+if TYPE_CHECKING:
+    from malmoi.queries.rewrite.model import Rewriter
+
+
+class _Built(Built, Protocol):
+    @property
+    def queries(self) -> QueryReader: ...
+
+
+def _load(build: _Built) -> "Rewriter":
+    from malmoi.queries.rewrite.model import Rewriter
+
+    vectors = {name: build.model(name) for name in ("word2vec", "fasttext") if build.has(name)}
+    return Rewriter(build.tables, build.settings("rewrite"), build.queries, build.index, vectors)
+
+
+def review_beside(synonyms: str | Path) -> Path | None:
+    """Where the review file of a synonym file goes. A pipe has none."""
+    path = user_path(synonyms)
+    if path.exists() and not path.is_file():
+        return None
+    return (path.resolve() if path.is_symlink() else path).with_suffix(".review.csv")
+
+
+def _write_synonyms(
+    build: Built, path: Path, queries: str | Path | None = None, review: str | Path | None = None
+) -> None:
+    from malmoi.queries.engines.proposals import proposals
+    from malmoi.queries.engines.review_file import write_review
+    from malmoi.queries.engines.solr import synonym_lines
+    from malmoi.queries.rewrite.log import read_log
+    from malmoi.queries.rewrite.refusals import Refusals
+
+    settings = build.settings("rewrite")
+    log: dict[str, int] = read_log(user_path(queries)) if queries else {}
+    rewriter = build.model("rewrite")
+    pairs = proposals(rewriter, build.tables["variants"], settings, log)
+    write_text_lines(synonym_lines(pairs, Refusals(settings.review)), path)
+    if review:
+        write_review(pairs, rewriter, user_path(review), settings.review)
+
+
+def _write_nori(build: Built, path: Path, k: int = 200) -> None:
+    from malmoi.queries.engines.nori import dictionary_lines
+
+    collection = build.model("rewrite").collection
+    own_words = build.settings("morphemes").dictionary
+    new_words = build.model("pmi").new_words(k)["word"] if build.has("pmi") else []
+    lines = dictionary_lines(collection.lexicon, collection.dictionary, new_words, own_words)
+    write_text_lines(lines, path)
+
+
+def _evaluate(build: Built, path: Path) -> Figures:
+    from malmoi.queries.rewrite.evaluate import evaluate_rewrite
+
+    return evaluate_rewrite(build.model("rewrite"), path)
+
+
+MODEL = Model(
+    stage=REWRITE,
+    load=_load,
+    exports={
+        "synonyms": Export(_write_synonyms, lambda path: {"review": review_beside(path)}),
+        "nori": Export(_write_nori),
+    },
+    evaluations={"rewrite": _evaluate},
+)

@@ -1,0 +1,98 @@
+"""A reference model: vectors from elsewhere, which know words that the collection lacks."""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+from pydantic import Field
+
+from malmoi.corpus.settings import clean
+from malmoi.errors import InputError
+from malmoi.korean.jamo import is_korean
+from malmoi.settings import Settings, as_path
+from malmoi.store.folder import Folder
+from malmoi.store.manifest import Output
+from malmoi.support.arrays import Array
+from malmoi.support.files import checksum
+
+_MOST_WORDS = 200_000  # vector files list the commonest words first
+_FASTTEXT_MAGIC = (793712314).to_bytes(4, "little")
+
+
+class Reference(Settings):
+    checksum: str
+    path: Path | None = Field(default=None, exclude=True)  # no part of the fingerprint
+
+
+def find_reference(value: Any) -> Any:
+    if (path := as_path(value)) is None:
+        return value
+    if not path.exists():
+        raise InputError(
+            f"{path} does not exist. Name another build's folder, or a word2vec or fastText file."
+        )
+    if path.is_dir():
+        output = _vector_output(path)
+        return Reference(checksum=output.tables[output.stage].sha256, path=path)
+    return Reference(checksum=checksum(path), path=path)
+
+
+def reference_table(reference: Reference) -> pa.Table:
+    """The Korean words of the model, with vectors of length 1."""
+    assert reference.path
+    words, vectors = (_read_build if reference.path.is_dir() else _read_file)(reference.path)
+    rows: dict[str, int] = {}
+    for row, word in enumerate(words):
+        # Models trained on tagged text have keys such as 숙소/NNG.
+        if len(rows) < _MOST_WORDS and is_korean(word := clean(word.partition("/")[0])):
+            rows.setdefault(word, row)
+    if not rows:
+        raise InputError(f"The reference model {reference.path} holds no Korean words.")
+    kept = vectors[list(rows.values())].astype(np.float32)
+    kept /= np.maximum(np.linalg.norm(kept, axis=1, keepdims=True), 1e-12)
+    return pa.table(
+        {
+            "word": list(rows),
+            "vector": pa.FixedSizeListArray.from_arrays(kept.ravel(), kept.shape[1]),
+        }
+    )
+
+
+def _vector_output(path: Path) -> Output:
+    stages = Folder(path).manifest().stages
+    for name in ("fasttext", "word2vec"):
+        if name in stages and not stages[name].skipped:
+            return stages[name]
+    raise InputError(f"The build in {path} has neither a fasttext nor a word2vec stage.")
+
+
+def _read_build(path: Path) -> tuple[list[str], Array]:
+    output = _vector_output(path)
+    table = Folder(path).open_tables(output)[output.stage].read()
+    return table["term"].to_pylist(), table["vector"].combine_chunks().flatten().to_numpy().reshape(
+        len(table), -1
+    )
+
+
+def _read_file(path: Path) -> tuple[list[str], Array]:
+    from gensim.models import KeyedVectors
+    from gensim.models.fasttext import load_facebook_vectors
+
+    with path.open("rb") as file:
+        is_fasttext = file.read(4) == _FASTTEXT_MAGIC
+    try:
+        if is_fasttext:
+            keyed = load_facebook_vectors(str(path))
+        else:
+            keyed = KeyedVectors.load_word2vec_format(
+                str(path),
+                binary=".bin" in path.suffixes,
+                limit=5 * _MOST_WORDS,
+                unicode_errors="replace",
+            )
+    except (ValueError, EOFError, AssertionError, NotImplementedError) as error:
+        raise InputError(
+            f"{path} is not a word2vec file (text, or binary and named .bin) or a fastText .bin: {error}"
+        ) from None
+    return keyed.index_to_key, keyed.vectors

@@ -1,0 +1,101 @@
+"""Reads a person's decisions from the review file of `export synonyms`, as a spreadsheet saved it."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+from malmoi.corpus.settings import clean
+from malmoi.errors import InputError
+from malmoi.inputs.readers.rows import name_key
+from malmoi.inputs.settings import DocumentsSettings
+from malmoi.inputs.text import read_bytes
+from malmoi.korean.normalize import normalize
+
+Kind = Literal["rewrite", "variant"]  # one way, or both ways
+
+COLUMNS = ("decision", "typed", "replacement", "kind")
+_GUARD = re.compile(
+    r"^'(?=[^\w\s])"
+)  # put before what looks like a formula; Excel may or may not keep it
+_KINDS: dict[str, Kind] = {"": "rewrite", "rewrite": "rewrite", "variant": "variant"}
+_ACCEPTS = {
+    **dict.fromkeys("accept accepted yes y o true 승인 수락 예".split(), True),
+    **dict.fromkeys(
+        "refuse refused reject rejected no n x false 거부 거절 아니오 아니요".split(), False
+    ),
+}
+
+
+class Decision(NamedTuple):
+    typed: str
+    replacement: str
+    kind: Kind
+    accepted: bool
+
+    @property
+    def directions(self) -> list[tuple[str, str]]:
+        pair = (self.typed, self.replacement.lower())
+        return [pair, (pair[1], pair[0])] if self.kind == "variant" else [pair]
+
+
+def as_typed(text: str) -> str:
+    """Words as a rule spells them: normalised, and so without anything private."""
+    return " ".join(clean(text).split())
+
+
+def read_review(path: Path) -> list[Decision]:
+    """The rows that have a decision."""
+    decisions: set[Decision] = set()
+    first: dict[tuple[str, str], tuple[int, bool]] = {}
+    for line, cells in _rows(path):
+        if not cells["decision"]:
+            continue
+        decision = _decision(cells, f"{path}, line {line}")
+        for pair in decision.directions:
+            other, accepted = first.setdefault(pair, (line, decision.accepted))
+            if accepted != decision.accepted:
+                raise InputError(
+                    f"{path}: lines {other} and {line} accept and refuse the same pair. Keep one."
+                )
+        decisions.add(decision)
+    return sorted(decisions)
+
+
+def _rows(path: Path) -> Iterator[tuple[int, dict[str, str]]]:
+    from malmoi.inputs.formats import read_file
+
+    for rows in read_file(read_bytes(path), str(path), DocumentsSettings(text=COLUMNS)):
+        names = {name_key(name): name for name in rows.table.column_names}
+        if missing := [column for column in COLUMNS if column not in names]:
+            raise InputError(
+                f'{path} has no column "{missing[0]}". A review file needs {", ".join(COLUMNS)}.'
+            )
+        for line, reason, _ in rows.unreadable:  # passing over a row could lose a refusal
+            raise InputError(f"{path}, line {line}: {reason}.")
+        for line, row in zip(rows.lines, rows.table.to_pylist(), strict=True):
+            yield (
+                line,
+                {column: _GUARD.sub("", (row[names[column]] or "").strip()) for column in COLUMNS},
+            )
+
+
+def _decision(cells: dict[str, str], where: str) -> Decision:
+    typed, replacement = (
+        as_typed(cells["typed"]),
+        " ".join(normalize(cells["replacement"]).text.split()),
+    )
+    accepted, kind = _ACCEPTS.get(clean(cells["decision"])), _KINDS.get(clean(cells["kind"]))
+    if accepted is None:
+        raise InputError(
+            f'{where}: "{cells["decision"]}" is not a decision. Write accept or refuse, or nothing.'
+        )
+    if kind is None:
+        raise InputError(f'{where}: "{cells["kind"]}" is not a kind. Write rewrite or variant.')
+    if not typed or not replacement:
+        raise InputError(f"{where}: a decision needs a word under both typed and replacement.")
+    if "?" in typed + replacement:
+        raise InputError(
+            f'{where}: Excel writes "?" for what CP949 lacks. Retype the word, and save as CSV UTF-8.'
+        )
+    return Decision(typed, replacement, kind, accepted)

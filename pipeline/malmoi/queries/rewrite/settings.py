@@ -1,0 +1,98 @@
+"""The settings of the rewrite stage, and the lists that they name."""
+
+import re
+from collections.abc import Iterator, Mapping
+from typing import Annotated, Any, Self
+
+from pydantic import BeforeValidator, Field, model_validator
+
+from malmoi.corpus.settings import WordList, clean
+from malmoi.errors import InputError
+from malmoi.inputs.lists import fields_of, read_entries
+from malmoi.korean.normalize import normalize
+from malmoi.queries.rewrite.reference import Reference, find_reference
+from malmoi.queries.rewrite.review import Decision, as_typed, read_review
+from malmoi.settings import NamesFile, Settings, as_path
+
+_COMMA = re.compile(r",(?!\d{3})")  # not that of 10,000
+
+
+def _rows(value: Any, setting: str) -> Iterator[tuple[str, list[str]]]:
+    if path := as_path(value):
+        yield from (
+            (f"{path}, line {line}", fields_of(entry)) for line, entry in read_entries(path)
+        )
+    elif isinstance(value, Mapping | list | tuple):
+        for n, row in enumerate(value.items() if isinstance(value, Mapping) else value, start=1):
+            yield (
+                f"{setting}, entry {n}",
+                list(map(str, row)) if isinstance(row, list | tuple) else fields_of(str(row)),
+            )
+    else:
+        raise InputError(f"{setting} takes a file or a list, not {value!r}.")
+
+
+def _rules(value: Any) -> list[tuple[str, str]]:
+    def listed(field: str) -> list[str]:
+        return _COMMA.split(field) if as_path(value) else [field]
+
+    rules: dict[str, str] = {}
+    for where, fields in _rows(value, "rewrite.rules"):
+        if len(fields) != 2 or not all(map(clean, fields)) or len(listed(fields[1])) > 1:
+            raise InputError(
+                f"{where}: write the words as typed, then => or a tab, then their one replacement."
+            )
+        replacement = normalize(fields[1]).text.strip()
+        for typed in filter(None, map(as_typed, listed(fields[0]))):
+            if rules.setdefault(typed, replacement) != replacement:
+                raise InputError(
+                    f'{where}: "{typed}" already has the replacement "{rules[typed]}".'
+                )
+    return sorted(rules.items())
+
+
+def _antonyms(value: Any) -> list[list[str]]:
+    groups = []
+    for where, fields in _rows(value, "rewrite.antonyms"):
+        if len(fields) < 2:
+            raise InputError(f"{where}: write two or more opposite words on a line.")
+        groups.append([clean(field) for field in fields])
+    return sorted(groups)
+
+
+def _review(value: Any) -> Any:
+    return read_review(path) if (path := as_path(value)) else value
+
+
+class RewriteSettings(Settings):
+    threshold: float = Field(default=0.65, gt=0, le=1)
+    rules: Annotated[tuple[tuple[str, str], ...], BeforeValidator(_rules), NamesFile] = ()
+    protected: WordList = ()
+    antonyms: Annotated[tuple[tuple[str, ...], ...], BeforeValidator(_antonyms), NamesFile] = ()
+    reference: Annotated[Reference | None, BeforeValidator(find_reference), NamesFile] = None
+    review: Annotated[tuple[Decision, ...], BeforeValidator(_review), NamesFile] = ()
+
+    @model_validator(mode="after")
+    def _has_one_replacement_for_a_word(self) -> Self:
+        self.with_accepted_rules()
+        return self
+
+    def with_accepted_rules(self) -> Self:
+        """These settings, with the review's accepted rewrites among the rules, and its refused ones taken out."""
+        refused = {
+            pair
+            for decision in self.review
+            if not decision.accepted
+            for pair in decision.directions
+        }
+        rules = {typed: new for typed, new in self.rules if (typed, new.lower()) not in refused}
+        for typed, replacement, kind, accepted in self.review:
+            if (
+                accepted
+                and kind == "rewrite"
+                and rules.setdefault(typed, replacement) != replacement
+            ):
+                raise InputError(
+                    f'"{typed}" has two replacements, "{rules[typed]}" and "{replacement}". Refuse one.'
+                )
+        return self.model_copy(update={"rules": tuple(rules.items())})

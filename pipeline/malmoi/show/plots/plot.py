@@ -1,0 +1,63 @@
+"""A finished plot, and what all plots share."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import altair as alt
+import pandas as pd
+import vl_convert
+
+from malmoi.errors import InputError
+from malmoi.show.markup import public
+from malmoi.support.files import exporting
+
+WIDTH, HEIGHT = 520, 360
+COLOURS = ["#2563a8", "#c2571a", "#23805a", "#a23b72", "#6b54b0", "#8a6d0b", "#14808c", "#5b6470"]
+_FONTS = "Apple SD Gothic Neo, Malgun Gothic, Noto Sans CJK KR, NanumGothic, sans-serif"
+
+
+class Plot:
+    """Shown as SVG whose words stay text: the viewer's own fonts draw the Hangul, and no script is needed.
+
+    `chart` is the Altair chart, and `data` the rows that it shows.
+    """
+
+    def __init__(self, chart: Any, data: pd.DataFrame) -> None:
+        self.data = data
+        self.chart = (
+            chart.configure(font=_FONTS, aria=False, padding=12, background="white")
+            .configure_view(stroke=None)
+            .configure_axis(gridColor="#eceff3", labelFontSize=11, titleFontWeight="normal")
+        )
+
+    def __repr__(self) -> str:
+        return f"<malmoi plot of {len(self.data):,} rows>"
+
+    def svg(self) -> str:
+        return str(vl_convert.vegalite_to_svg(self.chart.to_dict(), allowed_base_urls=[]))
+
+    _repr_svg_ = svg
+
+    def save(self, path: str | Path) -> None:
+        if Path(path).suffix.lower() != ".svg":
+            raise InputError(
+                f"{path} does not end in .svg. For another format, call plot.chart.save."
+            )
+        with exporting(path) as draft:
+            draft.write_text(self.svg(), encoding="utf-8")
+
+
+def showable(frame: pd.DataFrame) -> pd.DataFrame:
+    """Without the rows that hold a private detail: a label may be one, and so may a term of tokenised text."""
+    is_public = frame.map(lambda value: not isinstance(value, str) or public(value) == value)
+    if (shown := frame[is_public.all(axis=1)]).empty:
+        raise InputError("The collection is too small for this plot.")
+    return shown.reset_index(drop=True)
+
+
+def panels(charts: Sequence[Any], columns: int) -> Any:
+    """Small charts in a grid, each with its own scales."""
+    return alt.concat(*charts, columns=columns, spacing=24).resolve_scale(
+        x="independent", y="independent"
+    )

@@ -1,0 +1,1 @@
+"""Arrays, numba and files: what any program might need."""

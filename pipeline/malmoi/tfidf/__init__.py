@@ -1,1 +1,0 @@
-"""TF-IDF weights and search."""

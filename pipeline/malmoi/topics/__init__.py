@@ -1,1 +1,0 @@
-"""One unigram language model per label."""
