@@ -100,6 +100,11 @@ def assert_same_tables(first, second):
         assert first.arrow(name).equals(second.arrow(name)), name
 
 
+def roughly(value):
+    """A float within rounding, and anything else exactly."""
+    return pytest.approx(value, rel=1e-4, nan_ok=True) if isinstance(value, float) else value
+
+
 def shared_data(name):
     path = ROOT.parent / "shared" / "data" / name
     if not path.exists():

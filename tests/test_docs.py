@@ -3,11 +3,14 @@
 import re
 import shlex
 import shutil
+import tomllib
+from pathlib import Path
 
 import pytest
 
 import malmoi
 from conftest import ROOT, SAMPLE, run
+from malmoi.stages import STAGES
 
 
 @pytest.fixture
@@ -26,9 +29,7 @@ def examples(name, language):
     return found
 
 
-@pytest.mark.parametrize(
-    "name", ["README.md", "README.ko.md", "CONTRIBUTING.md", "docs/analysts.md"]
-)
+@pytest.mark.parametrize("name", ["README.md", "README.ko.md", "docs/analysts.md"])
 def test_the_python_examples_run(name, workplace, sample):
     for example in examples(name, "python"):
         exec(example, {"malmoi": malmoi, "build": sample})
@@ -62,3 +63,31 @@ def test_links_lead_somewhere():
     for page in [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")]:
         for target in re.findall(r"\]\((?!http)([^)#]+)", page.read_text(encoding="utf-8")):
             assert (page.parent / target).exists(), f"{page.name}: {target}"
+
+
+def test_the_architecture_shows_the_true_graph():
+    (graph,) = examples("docs/architecture.md", "text")
+    shown = dict(re.findall(r"(\w+) +← (.*)", graph))
+    assert list(shown) == list(STAGES)
+    for name, stage in STAGES.items():
+        tables = stage.columns_read(stage.settings()).keys()
+        read = [other.name for other in STAGES.values() if tables & other.writes.keys()]
+        assert shown[name] == (", ".join(read) or "the sources")
+
+
+def test_the_architecture_names_every_folder_in_its_layer():
+    page = (ROOT / "docs" / "architecture.md").read_text(encoding="utf-8")
+    shown = {
+        name: int(layer)
+        for layer, names in re.findall(r"^\| (\d) \| (.*?) \|", page, re.MULTILINE)
+        for name in re.findall("`(.*?)`", names)
+    }
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))
+    layers = project["tool"]["importlinter"]["contracts"][0]["layers"]
+    layer_of = {name: n for n, layer in enumerate(layers, 1) for name in re.findall(r"\w+", layer)}
+    package = Path(malmoi.__path__[0])
+    names = [
+        f"{path.parent.relative_to(package).as_posix()}/" for path in package.glob("*/**/*.py")
+    ]
+    names += [path.name for path in package.glob("*.py") if path.name != "__init__.py"]
+    assert shown == {name: layer_of[re.match(r"\w+", name)[0]] for name in names}

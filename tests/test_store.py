@@ -143,6 +143,20 @@ def test_a_reader_outlives_its_folder(out):
     assert build.lm.score("방이 깨끗해요")["oov"][0] == 0
 
 
+def test_a_closed_build_holds_no_file(out):
+    def open_files():
+        return [file for file in psutil.Process().open_files() if file.path.startswith(str(out))]
+
+    with malmoi.load(out) as build:
+        assert len(build.search("숙소")) == 10
+        assert open_files()
+    assert not open_files()
+    for use in (lambda: build.table("terms"), lambda: build.search("숙소"), lambda: build.lm):
+        with pytest.raises(malmoi.MalmoiError, match="is closed"):
+            use()
+    build.close()
+
+
 def test_a_second_writer_is_refused(out):
     with FileLock(out / "malmoi.lock"):
         result = run("build", SAMPLE, "--out", out)

@@ -77,10 +77,11 @@ def _matches(pattern: str) -> list[Path]:
     for spelling in spellings:
         if Path(spelling).exists():
             return [Path(spelling)]
-    # Path.glob takes no absolute pattern.
-    if matches := {
-        match for spelling in spellings for match in glob.glob(spelling, recursive=True)
-    }:
+    matches: set[str] = set()
+    for spelling in spellings:
+        # Path.glob takes no absolute pattern.
+        matches.update(glob.glob(spelling, recursive=True))  # noqa: PTH207
+    if matches:
         return [
             path for path in map(Path, sorted(matches)) if not any(map(_is_output, path.parents))
         ]
