@@ -35,7 +35,8 @@ def analyze_batches(
     batches: Iterator[Texts], analyzer: Analyzer, cluster: str | None
 ) -> Iterator[pa.Table]:
     """A row per text, with its key. Batches are queued ahead, so that no analyser waits for the next."""
-    if (first := next(batches, None)) is None:
+    first = next(batches, None)
+    if first is None:
         return
     with ExitStack() as stack:
         task: Callable[[Texts], pa.Table]
@@ -43,7 +44,9 @@ def analyze_batches(
             executor, slots = stack.enter_context(on_cluster(cluster))
             task = partial(_on_a_cluster_worker, replace(analyzer, threads=1), method())
         else:
-            executor, slots, worker = ThreadPoolExecutor(1), 1, Worker(analyzer)
+            executor = ThreadPoolExecutor(1)
+            slots = 1
+            worker = Worker(analyzer)
             task = partial(_ask, worker)
             stack.callback(worker.stop)
             stack.callback(executor.shutdown, cancel_futures=True)
@@ -65,26 +68,36 @@ def _on_a_cluster_worker(analyzer: Analyzer, expected: list[object], texts: Text
     if worker is None or worker.analyzer != analyzer:
         if worker:
             worker.stop()
-        worker = _on_this_thread.worker = Worker(analyzer)
+        worker = Worker(analyzer)
+        _on_this_thread.worker = worker
     return _ask(worker, texts)
 
 
 def _ask(worker: Worker, texts: Texts) -> pa.Table:
     """The analyses, without those of the texts on which Kiwi dies. It finds these by halving the batch."""
-    for _ in range(_ATTEMPTS if len(texts) == 1 else 1):
+    attempts = _ATTEMPTS if len(texts) == 1 else 1
+    for _ in range(attempts):
         with suppress(WorkerDied):
-            return worker.analyze(list(texts.values())).append_column(
-                "key", pa.array(list(texts), KEY)
-            )
+            analyses = worker.analyze(list(texts.values()))
+            return analyses.append_column("key", pa.array(list(texts), KEY))
+
+    no_rows = _check_worker(worker)
+    if len(texts) == 1:
+        return no_rows
+    items = list(texts.items())
+    middle = len(items) // 2
+    first_half = _ask(worker, dict(items[:middle]))
+    second_half = _ask(worker, dict(items[middle:]))
+    return pa.concat_tables([first_half, second_half]).combine_chunks()
+
+
+def _check_worker(worker: Worker) -> pa.Table:
+    """Make sure that Kiwi survives a harmless text. Gives a table of analyses without rows."""
     try:
-        nothing = worker.analyze(["시험"]).append_column("key", pa.nulls(1, KEY))[:0]
+        trial = worker.analyze(["시험"])
     except WorkerDied as death:
         raise MalmoiError(
             f"Kiwi's process dies on any text ({death}). It needs about 1 GB of free memory. "
             "What was analysed so far is saved."
         ) from None
-    if len(texts) == 1:
-        return nothing
-    items = list(texts.items())
-    halves = (items[: len(items) // 2], items[len(items) // 2 :])
-    return pa.concat_tables(_ask(worker, dict(half)) for half in halves).combine_chunks()
+    return trial.append_column("key", pa.nulls(1, KEY))[:0]

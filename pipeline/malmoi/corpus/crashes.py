@@ -19,6 +19,7 @@ def remember_crashes(open_cache: Callable[[object], Cache], texts: pa.ChunkedArr
 
 def known_crashes(open_cache: Callable[[object], Cache]) -> list[int]:
     """The hashes of the texts as given."""
-    return sorted(
-        {code for batch in _cache(open_cache).batches() for code in batch["hash"].to_pylist()}
-    )
+    hashes: set[int] = set()
+    for batch in _cache(open_cache).batches():
+        hashes.update(batch["hash"].to_pylist())
+    return sorted(hashes)

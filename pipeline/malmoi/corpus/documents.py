@@ -30,7 +30,9 @@ REJECTED = pa.schema(
 
 SHARD_BYTES = 4_000_000  # of text; later stages work shard by shard
 _PARTS = 4096
-_ORDER, _HAD_NO_ID = " order", " had no id"  # no source's column begins with a space
+# Working columns. No source's column begins with a space.
+_ORDER = " order"
+_HAD_NO_ID = " had no id"
 _NOTES = {
     "repeated": "{:,} rows repeat an id. All are kept, with #2, #3 and so on after it.",
     "missing": "{:,} rows have no id, and got one made from their text.",
@@ -42,13 +44,14 @@ def documents_stage(
     sources: Sequence[Source], crashes: Sequence[int] = ()
 ) -> Stage[DocumentsSettings]:
     """`crashes` holds the hashes of the texts on which Kiwi dies."""
+    outside = {source.name: source.checksum for source in sources}
+    outside |= {f"crash {code}": "" for code in crashes}
     return Stage(
         name="documents",
         version=2,
         settings=DocumentsSettings,
         reads={},
-        outside={source.name: source.checksum for source in sources}
-        | {f"crash {code}": "" for code in crashes},
+        outside=outside,
         writes={"documents": DOCUMENTS, "rejected": REJECTED},
         run=partial(_run, sources, crashes),
     )
@@ -61,38 +64,54 @@ def _run(
     settings: DocumentsSettings,
     context: Context,
 ) -> Batches:
-    intake, counts = Intake(settings, crashes), Counter[str]()
+    intake = Intake(settings, crashes)
+    counts: Counter[str] = Counter()
     known_crashes(context.cache)  # opening the cache keeps it from being pruned
-    by_given_id, by_final_id, text_hashes = context.spill(_PARTS), context.spill(_PARTS), []
+
+    # Read the sources. An id and its repeats (7, 7#2) must meet in one part.
+    by_given_id = context.spill(_PARTS)
+    text_hashes = []
     for source in context.tracked(sources, len(sources), lambda _: 1):
-        for table in (whole[rows] for whole in intake.usable(source) for rows in _shards(whole)):
-            text_hashes.append(hashes_of(table["text"]))
-            table = _with_some_id(table, text_hashes[-1])
-            # An id and its repeats (7, 7#2) must meet in one part.
-            by_given_id.add(
-                table, _part(hashes_of(pc.replace_substring_regex(table["id"], "#.*", "")))
-            )
+        for table in _usable_shards(intake, source):
+            hashes = hashes_of(table["text"])
+            text_hashes.append(hashes)
+            table = _with_some_id(table, hashes)
+            base_ids = pc.replace_substring_regex(table["id"], "#.*", "")
+            by_given_id.add(table, _part(hashes_of(base_ids)))
     intake.check()
+
+    # Make the ids unique.
+    by_final_id = context.spill(_PARTS)
     for group in by_given_id.groups():
         documents = _with_unique_ids(group.select(sorted(group.column_names)), counts)
         hashes = hashes_of(documents["id"])
         by_final_id.add(documents.append_column(_ORDER, [hashes]), _part(hashes))
+
+    # Number the documents in the order of their ids' hashes.
     written = 0
     for group in by_final_id.groups():
         documents = group.sort_by([(_ORDER, "ascending"), ("id", "ascending")]).drop_columns(_ORDER)
-        documents = documents.append_column(
-            "doc", [np.arange(written, written + len(group), dtype=np.int32)]
-        )
-        yield from (("documents", documents[rows]) for rows in _shards(documents))
+        numbers = np.arange(written, written + len(group), dtype=np.int32)
+        documents = documents.append_column("doc", [numbers])
+        for rows in _shards(documents):
+            yield "documents", documents[rows]
         written += len(group)
     yield "rejected", pa.Table.from_pylist([row._asdict() for row in intake.rejected], REJECTED)
 
-    counts["texts"] = written - len(count_distinct(np.concatenate(text_hashes))[0])
-    counts["missing"] *= settings.id is not None
-    context.notes += [
-        *dict.fromkeys(intake.notes),
-        *(_NOTES[name].format(n) for name, n in counts.items() if n),
-    ]
+    distinct_texts, _ = count_distinct(np.concatenate(text_hashes))
+    counts["texts"] = written - len(distinct_texts)
+    if settings.id is None:  # then no row was meant to have an id
+        counts["missing"] = 0
+    context.notes.extend(dict.fromkeys(intake.notes))
+    for name, count in counts.items():
+        if count:
+            context.notes.append(_NOTES[name].format(count))
+
+
+def _usable_shards(intake: Intake, source: Source) -> Iterator[pa.Table]:
+    for table in intake.usable(source):
+        for rows in _shards(table):
+            yield table[rows]
 
 
 def _shards(documents: pa.Table) -> Iterator[slice]:
@@ -113,9 +132,8 @@ def _with_some_id(documents: pa.Table, text_hashes: Array) -> pa.Table:
 
 
 def _with_ids(documents: pa.Table, ids: Array) -> pa.Table:
-    return documents.set_column(
-        documents.column_names.index("id"), "id", pa.array(ids, pa.large_string())
-    )
+    position = documents.column_names.index("id")
+    return documents.set_column(position, "id", pa.array(ids, pa.large_string()))
 
 
 def _with_unique_ids(documents: pa.Table, counts: Counter[str]) -> pa.Table:
@@ -123,17 +141,9 @@ def _with_unique_ids(documents: pa.Table, counts: Counter[str]) -> pa.Table:
 
     Occurrences are numbered by content, never by the order of the files.
     """
-    is_missing, ids = documents[_HAD_NO_ID].to_numpy(), documents["id"].to_numpy()
-    groups = pa.array(ids, pa.large_string()).dictionary_encode().indices.to_numpy()
-    repeated = np.flatnonzero(np.bincount(groups)[groups] > 1)
-    content = (
-        documents.take(repeated).drop_columns("id").append_column("id", pa.array(groups[repeated]))
-    )
-    keys = dict.fromkeys(["id", "text", *content.column_names], "ascending")
-    repeated = repeated[pc.sort_indices(content, list(keys.items())).to_numpy()]
-    occurrence = np.ones(len(ids), dtype=np.int64)
-    position = np.arange(len(repeated))
-    occurrence[repeated] += position - np.maximum.accumulate(position * changes(groups[repeated]))
+    is_missing = documents[_HAD_NO_ID].to_numpy()
+    ids = documents["id"].to_numpy()
+    occurrence = _occurrences(documents, ids)
 
     ids[is_missing] += np.char.add("-", occurrence[is_missing].astype(str)).astype(object)
     renamed = np.flatnonzero(~is_missing & (occurrence > 1))
@@ -144,3 +154,19 @@ def _with_unique_ids(documents: pa.Table, counts: Counter[str]) -> pa.Table:
             ids[row] += "#"
     counts.update(repeated=len(renamed), missing=int(is_missing.sum()))
     return _with_ids(documents, ids).drop_columns(_HAD_NO_ID)
+
+
+def _occurrences(documents: pa.Table, ids: Array) -> Array:
+    """Each row's number among the rows with its id, from 1, in the order of their content."""
+    codes = pa.array(ids, pa.large_string()).dictionary_encode().indices.to_numpy()
+    repeated = np.flatnonzero(np.bincount(codes)[codes] > 1)
+    content = documents.take(repeated).drop_columns("id")
+    content = content.append_column("id", pa.array(codes[repeated]))
+    sort_keys = dict.fromkeys(["id", "text", *content.column_names], "ascending")
+    repeated = repeated[pc.sort_indices(content, list(sort_keys.items())).to_numpy()]
+
+    position = np.arange(len(repeated))
+    first_with_same_id = np.maximum.accumulate(np.where(changes(codes[repeated]), position, 0))
+    occurrence = np.ones(len(ids), dtype=np.int64)
+    occurrence[repeated] += position - first_with_same_id
+    return occurrence

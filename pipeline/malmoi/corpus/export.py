@@ -13,12 +13,12 @@ def write_lines(shards: Iterable[tuple[pa.ChunkedArray, Array]], path: Path) -> 
     """A sentence per line, with spaces between its words. A shard is words, and which of them begin a sentence."""
     with path.open("wb") as file:
         for words, begins in shards:
-            sentences = pa.LargeListArray.from_arrays(
-                bounds_of(begins), words.cast(pa.string()).combine_chunks()
-            )
-            lines = pa.LargeListArray.from_arrays(
-                [0, len(sentences)], pc.binary_join(sentences, " ")
-            )
-            file.writelines(
-                [pc.binary_join(lines, "\n")[0].as_buffer(), b"\n"] if len(sentences) else []
-            )
+            strings = words.cast(pa.string()).combine_chunks()
+            sentences = pa.LargeListArray.from_arrays(bounds_of(begins), strings)
+            if not len(sentences):
+                continue
+            lines = pc.binary_join(sentences, " ")
+            # As a single list, so that Arrow joins the lines too.
+            all_lines = pa.LargeListArray.from_arrays([0, len(lines)], lines)
+            file.write(pc.binary_join(all_lines, "\n")[0].as_buffer())
+            file.write(b"\n")

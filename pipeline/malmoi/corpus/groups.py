@@ -21,13 +21,13 @@ def groups_of(documents: Table, by: str) -> tuple[list[str], Array]:
     if by in documents.columns:
         values = documents.read(by)[by].cast(pa.large_string())
     elif by in _PERIODS and "date" in documents.columns:
-        values = pc.strftime(
-            dates_of(documents.read("date")["date"].cast(pa.large_string())), _PERIODS[by]
-        )
+        dates = dates_of(documents.read("date")["date"].cast(pa.large_string()))
+        values = pc.strftime(dates, _PERIODS[by])
     elif by in _PERIODS:
         raise InputError(f"The documents have no dates to group by {by}. Build with --date COL.")
     else:
         choices = [name for name in documents.columns if name not in ("doc", "text")]
         raise InputError(f'The documents have no column "{by}". {hint(by, [*choices, *_PERIODS])}')
     names = values.unique().drop_null().sort()
-    return names.to_pylist(), pc.index_in(values, value_set=names).fill_null(-1).to_numpy()
+    groups = pc.index_in(values, value_set=names).fill_null(-1).to_numpy()
+    return names.to_pylist(), groups

@@ -15,7 +15,7 @@ from malmoi.inputs.settings import LONGEST_TEXT
 from malmoi.korean.analyzer import Analyzer, Morphemes
 from malmoi.korean.normalize import Normalized
 from malmoi.store.machine import all_cores
-from malmoi.support.arrays import bounds_of, changes
+from malmoi.support.arrays import Array, bounds_of, changes
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -74,39 +74,61 @@ class Language:
         import pandas as pd
 
         analysis = self.analyze(as_list(texts))
-        m = analysis.morphemes
-        term_at: dict[int, str] = {}
-        for term in (term for terms in analysis.terms for term in terms):
-            term_at[term.row] = f"{term_at.get(term.row, '')} {term.text}".strip()
-        doc, start, end = (
-            np.repeat(np.arange(len(m.bounds) - 1), np.diff(m.bounds)),
-            m.start.copy(),
-            m.start + m.length,
-        )
-        for text, (first, stop) in zip(analysis.normalized, pairwise(m.bounds), strict=True):
-            for row in range(first, stop) if text.starts is not None else ():
-                start[row], end[row] = text.span(int(start[row]), int(end[row]))
-        columns = {"doc": doc, "sentence": m.sentence, "form": m.form, "tag": m.tag, "start": start}
-        terms = list(map(term_at.get, range(len(doc))))
-        return pd.DataFrame({**columns, "length": end - start, "term": terms}, copy=False)
+        morphemes = analysis.morphemes
+        doc = np.repeat(np.arange(len(analysis.normalized)), np.diff(morphemes.bounds))
+        start, end = _spans_as_given(analysis)
+        columns = {
+            "doc": doc,
+            "sentence": morphemes.sentence,
+            "form": morphemes.form,
+            "tag": morphemes.tag,
+            "start": start,
+            "length": end - start,
+            "term": _terms_by_row(analysis),
+        }
+        return pd.DataFrame(columns, copy=False)
 
-    def _terms(self, m: Morphemes) -> Iterator[list[FoundTerm]]:
-        pairs = list(zip(m.form, m.tag, strict=True))
-        starts, ends, sentence = (
-            m.start.tolist(),
-            (m.start + m.length).tolist(),
-            m.sentence.tolist(),
-        )
-        words = pairwise(bounds_of(m.space | changes(m.sentence)).tolist())
-        done = 0
-        for text_stop in m.bounds[1:].tolist():
+    def _terms(self, morphemes: Morphemes) -> Iterator[list[FoundTerm]]:
+        """The terms of each text."""
+        pairs = list(zip(morphemes.form, morphemes.tag, strict=True))
+        starts = morphemes.start.tolist()
+        ends = (morphemes.start + morphemes.length).tolist()
+        sentence = morphemes.sentence.tolist()
+        begins_word = morphemes.space | changes(morphemes.sentence)
+        word_spans = pairwise(bounds_of(begins_word).tolist())
+
+        stop = 0
+        for text_stop in morphemes.bounds[1:].tolist():
+            words = []  # each word's first row, and its terms
+            while stop < text_stop:
+                first, stop = next(word_spans)
+                words.append((first, self.rules(tuple(pairs[first:stop]))))
+
             found = []
-            while done < text_stop:
-                at, done = next(words)
-                found.append((at, self.rules(tuple(pairs[at:done]))))
-            sentences = groupby(found, key=lambda word: sentence[word[0]])
-            terms = (term for _, same in sentences for term in self.rules.merged(same))
-            yield [
-                FoundTerm(term.text, term.pos, starts[term.first], ends[term.last], term.first)
-                for term in terms
-            ]
+            for _, sentence_words in groupby(words, key=lambda word: sentence[word[0]]):
+                for text, pos, first, last, _ in self.rules.merged(sentence_words):
+                    found.append(FoundTerm(text, pos, starts[first], ends[last], first))
+            yield found
+
+
+def _spans_as_given(analysis: Analysis) -> tuple[Array, Array]:
+    """Each morpheme's start and end in the text as given."""
+    morphemes = analysis.morphemes
+    start = morphemes.start.copy()
+    end = morphemes.start + morphemes.length
+    for text, (first, stop) in zip(analysis.normalized, pairwise(morphemes.bounds), strict=True):
+        if text.starts is None:  # no character has moved
+            continue
+        for row in range(first, stop):
+            start[row], end[row] = text.span(int(start[row]), int(end[row]))
+    return start, end
+
+
+def _terms_by_row(analysis: Analysis) -> list[str | None]:
+    """The term that each morpheme begins. Where it begins several, they are joined by spaces."""
+    column: list[str | None] = [None] * len(analysis.morphemes.form)
+    for terms in analysis.terms:
+        for term in terms:
+            earlier = column[term.row] or ""
+            column[term.row] = f"{earlier} {term.text}".strip()
+    return column

@@ -27,18 +27,18 @@ class Lexicon:
     @cached_property
     def compounds(self) -> dict[str, int]:
         """The words that Kiwi mostly cuts into several terms, each with its row of `words`."""
-        rows = np.flatnonzero(pc.list_value_length(self._words["parts"]).to_numpy() > 1)
-        return dict(zip(self._words["word"].take(rows).to_pylist(), rows.tolist(), strict=True))
+        part_counts = pc.list_value_length(self._words["parts"]).to_numpy()
+        rows = np.flatnonzero(part_counts > 1)
+        words = self._words["word"].take(rows).to_pylist()
+        return dict(zip(words, rows.tolist(), strict=True))
 
     def compound_count(self, word: str) -> int:
         return int(self._word_counts[self.compounds[word]]) if word in self.compounds else 0
 
     def parts_of(self, word: str) -> list[str]:
-        return (
-            list(self._words["parts"][self.compounds[word]].as_py())
-            if word in self.compounds
-            else []
-        )
+        if word not in self.compounds:
+            return []
+        return list(self._words["parts"][self.compounds[word]].as_py())
 
     @cached_property
     def _words(self) -> pa.Table:
@@ -66,8 +66,11 @@ class Lexicon:
         """The known terms that a word is when written with spaces, or nothing."""
         if word in self.compounds:
             return self.parts_of(word)
-        halves = (
-            [word[:cut], word[cut:]] for cut in range(2, len(word) - 1) if is_korean(word[cut - 1])
-        )
-        known = [pair for pair in halves if pair[0] in self.ids and pair[1] in self.ids]
-        return max(known, key=lambda pair: min(map(self.count, pair)), default=[])
+        splits = []
+        for cut in range(2, len(word) - 1):
+            first = word[:cut]
+            second = word[cut:]
+            if is_korean(first[-1]) and first in self.ids and second in self.ids:
+                splits.append([first, second])
+        # The split whose rarer half is commonest.
+        return max(splits, key=lambda halves: min(map(self.count, halves)), default=[])

@@ -20,9 +20,8 @@ from malmoi.store.stage import Batches, Context, Stage, StartAgain
 from malmoi.store.tables import Table, Tables
 from malmoi.support.arrays import Array, offsets_of
 
-_BATCH_CHARACTERS = (
-    200_000  # per thread: about 1.5 s of analysis, the most that a killed run loses twice over
-)
+# Per thread: about 1.5 s of analysis, the most that a killed run loses twice over.
+_BATCH_CHARACTERS = 200_000
 
 
 @dataclass(frozen=True)
@@ -34,25 +33,25 @@ class _Shard:
 
 
 def _run(tables: Tables, settings: MorphemesSettings, context: Context) -> Batches:
-    documents, analyzer = (
-        tables["documents"],
-        Analyzer(settings.analyzer, settings.dictionary, context.workers),
-    )
-    cache, shards = context.cache([method(), settings.model_dump(mode="json")]), list[_Shard]()
+    documents = tables["documents"]
+    analyzer = Analyzer(settings.analyzer, settings.dictionary, context.workers)
+    cache = context.cache([method(), settings.model_dump(mode="json")])
+
+    shards: list[_Shard] = []  # filled as the texts are gone through
     missing = _missing_texts(documents, analyzer, cache, shards, context)
     for analysis in analyze_batches(missing, analyzer, context.machine.cluster):
         cache.add(analysis)
         context.counts["analyzed"] += len(analysis)
 
     keys = pa.chunked_array([shard.keys for shard in shards])
-    analyses = _by_shard(cache, keys, [len(shard.keys) for shard in shards], documents, context)
-    for shard, analysis, table in zip(
-        shards, analyses.groups(one_by_one=True), documents.shards("text"), strict=True
-    ):
+    sizes = [len(shard.keys) for shard in shards]
+    analyses = _by_shard(cache, keys, sizes, documents, context).groups(one_by_one=True)
+    for shard, analysis, table in zip(shards, analyses, documents.shards("text"), strict=True):
         texts = table["text"].take(pa.array(shard.moved, pa.int64())).to_pylist()
         moved = dict(zip(shard.moved, map(analyzer.normalize, texts), strict=True))
         analysis = analysis.combine_chunks().sort_by("doc")
-        yield "morphemes", _flatten(analysis, analysis["doc"][0].as_py(), moved)
+        first_doc = analysis["doc"][0].as_py()
+        yield "morphemes", _flatten(analysis, first_doc, moved)
     yield KEYS_TABLE, pa.table({"key": keys})
 
 
@@ -60,14 +59,20 @@ def _missing_texts(
     documents: Table, analyzer: Analyzer, cache: Cache, shards: list[_Shard], context: Context
 ) -> Iterator[Texts]:
     """Normalise every text, note it in `shards`, and give those that the cache lacks in batches."""
-    known = {key for batch in cache.batches("key") for key in batch["key"].to_pylist()}
+    known: set[bytes] = set()
+    for cached in cache.batches("key"):
+        known.update(cached["key"].to_pylist())
+
     batch: Texts = {}
-    size = done = 0
+    size = 0
+    done = 0
     for table in documents.shards("text"):
-        keys, moved = [], []
+        keys = []
+        moved = []
         for row, given in enumerate(table["text"].to_pylist()):
             normalized = analyzer.normalize(given)
-            keys.append(key := blake2b(normalized.text.encode(), digest_size=16).digest())
+            key = blake2b(normalized.text.encode(), digest_size=16).digest()
+            keys.append(key)
             if normalized.starts is not None:
                 moved.append(row)
             if key not in known:
@@ -76,7 +81,8 @@ def _missing_texts(
                 size += len(normalized.text)
                 if size >= _BATCH_CHARACTERS * analyzer.threads:
                     yield batch
-                    batch, size = {}, 0
+                    batch = {}
+                    size = 0
                     context.progress(done + row, documents.rows)
         shards.append(_Shard(pa.array(keys, KEY), moved))
         done += len(table)
@@ -88,65 +94,63 @@ def _by_shard(
     cache: Cache, keys: pa.ChunkedArray, sizes: list[int], documents: Table, context: Context
 ) -> Spill:
     """Each document's cached analysis, sorted into the shards in one pass over the cache."""
-    cached = {
-        path: batch["key"]
-        for path in cache.paths()
-        if (batch := cache.read(path, "key")) is not None
-    }
-    found = pc.index_in(
-        keys,
-        value_set=pa.chunked_array([c for column in cached.values() for c in column.chunks], KEY),
-    )
+    cached = cache.keys_by_path()
+    chunks = [chunk for column in cached.values() for chunk in column.chunks]
+    found = pc.index_in(keys, value_set=pa.chunked_array(chunks, KEY))
     if found.null_count:
         remember_crashes(context.cache, documents.read("text")["text"].filter(found.is_null()))
         raise StartAgain("Kiwi dies on some documents. They are rejected, and the build goes on.")
+
+    # Each document's row in the cache, counted through all batches.
     rows = found.to_numpy()
-    docs, starts = (
-        np.argsort(rows, kind="stable"),
-        offsets_of(np.array([len(column) for column in cached.values()])),
-    )
-    bounds, shard_ends, spill = (
-        np.searchsorted(rows[docs], starts),
-        np.cumsum(sizes),
-        context.spill(len(sizes)),
-    )
-    for path, start, first, stop in zip(cached, starts, bounds, bounds[1:], strict=False):
-        if len(own := docs[first:stop]):
-            if (batch := cache.read(path, *FIELDS)) is None:
-                raise StartAgain("A damaged part of the cache is analysed again.")
-            spill.add(
-                batch.take(rows[own] - start).append_column("doc", [own]),
-                np.searchsorted(shard_ends, own, "right"),
-            )
+    docs_by_row = np.argsort(rows, kind="stable")
+    batch_starts = offsets_of(np.array([len(column) for column in cached.values()]))
+    bounds = np.searchsorted(rows[docs_by_row], batch_starts)
+    shard_ends = np.cumsum(sizes)
+
+    spill = context.spill(len(sizes))
+    for number, path in enumerate(cached):
+        docs = docs_by_row[bounds[number] : bounds[number + 1]]
+        if not len(docs):
+            continue
+        batch = cache.read(path, *FIELDS)
+        if batch is None:
+            raise StartAgain("A damaged part of the cache is analysed again.")
+        rows_in_batch = rows[docs] - batch_starts[number]
+        shard = np.searchsorted(shard_ends, docs, "right")
+        spill.add(batch.take(rows_in_batch).append_column("doc", [docs]), shard)
     return spill
 
 
 def _flatten(analysis: pa.Table, first_doc: int, moved: dict[int, Normalized]) -> pa.Table:
     """From a row per document to a row per morpheme, with offsets into the text as given."""
     columns = {name: pc.list_flatten(analysis[name]) for name in FIELDS}
-    rows = np.repeat(np.arange(len(analysis)), pc.list_value_length(analysis["start"]).to_numpy())
+    sizes = pc.list_value_length(analysis["start"]).to_numpy()
+    rows = np.repeat(np.arange(len(analysis)), sizes)
     if moved:
-        columns["start"], columns["length"] = _as_given(
-            columns["start"].to_numpy().copy(), columns["length"].to_numpy().copy(), rows, moved
-        )
+        start = columns["start"].to_numpy().copy()
+        length = columns["length"].to_numpy().copy()
+        columns["start"], columns["length"] = _as_given(start, length, rows, moved)
     return pa.table({"doc": (rows + first_doc).astype(np.int32), **columns})
 
 
 def _as_given(
     start: Array, length: Array, rows: Array, moved: dict[int, Normalized]
 ) -> tuple[Array, Array]:
+    """`Normalized.span` for all morphemes of the moved texts at once. Works in place."""
     starts = [text.starts for text in moved.values() if text.starts is not None]
     ends = [text.ends for text in moved.values() if text.ends is not None]
     moved_rows = np.fromiter(moved, np.int64)
     affected = np.flatnonzero(np.isin(rows, moved_rows, kind="table"))
-    origin = offsets_of(np.fromiter(map(len, starts), np.int64))[
-        np.searchsorted(moved_rows, rows[affected])
-    ]
-    position, size = origin + start[affected], length[affected]
+
+    # The texts' maps are laid end to end.
+    map_offsets = offsets_of(np.fromiter(map(len, starts), np.int64))
+    position = map_offsets[np.searchsorted(moved_rows, rows[affected])] + start[affected]
+    size = length[affected]
+
     start[affected] = np.concatenate(starts)[position]
-    length[affected] = np.where(
-        size > 0, np.concatenate(ends)[position + size - 1] - start[affected], 0
-    )
+    end = np.concatenate(ends)[position + size - 1]
+    length[affected] = np.where(size > 0, end - start[affected], 0)
     return start, length
 
 

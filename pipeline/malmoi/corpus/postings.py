@@ -27,7 +27,9 @@ def tidied(postings: Postings) -> Postings:
 
 def either(forms: Sequence[Postings]) -> Postings:
     """With the highest count."""
-    found, *others = sorted(forms, key=lambda form: len(form.docs)) or [_NOTHING]
+    if not forms:
+        return _NOTHING
+    found, *others = sorted(forms, key=lambda form: len(form.docs))
     for other in others:
         found = Postings(*_merged(*found, *other)) if len(found.docs) else other
     return found
@@ -43,7 +45,8 @@ def all_of(matches: Sequence[Postings]) -> Postings:
 
 def meet(first: Postings, second: Postings) -> bool:
     shorter, longer = (first, second) if len(first.docs) < len(second.docs) else (second, first)
-    return len(_shared(*shorter, *longer, 1)[0]) > 0
+    docs, _ = _shared(*shorter, *longer, 1)
+    return len(docs) > 0
 
 
 @jit
@@ -51,39 +54,47 @@ def _shared(
     docs: Array, counts: Array, others: Array, other_counts: Array, most: int
 ) -> tuple[Array, Array]:
     """Strides through the longer list, so that the cost follows the shorter one."""
-    shared, lowest = np.empty(most, np.int32), np.empty(most, np.float32)
-    size = at = 0
+    shared = np.empty(most, np.int32)
+    lowest = np.empty(most, np.float32)
+    size = 0
+    at = 0
     for i, doc in enumerate(docs):
+        # Galloping search: double the stride, halve it again, and walk the rest.
         stride = 16
         while at + stride < len(others) and others[at + stride] < doc:
-            at, stride = at + stride, 2 * stride
+            at += stride
+            stride *= 2
         while stride > 16:
             stride //= 2
+            # A product, because a branch here would be hard to predict.
             at += stride * (at + stride < len(others) and others[at + stride] < doc)
         while at < len(others) and others[at] < doc:
             at += 1
         if at == len(others) or size == most:
             break
         if others[at] == doc:
-            shared[size], lowest[size] = doc, min(counts[i], other_counts[at])
+            shared[size] = doc
+            lowest[size] = min(counts[i], other_counts[at])
             size += 1
     return shared[:size], lowest[:size]
 
 
 @jit
 def _merged(docs: Array, counts: Array, others: Array, other_counts: Array) -> tuple[Array, Array]:
-    merged, highest = (
-        np.empty(len(docs) + len(others), np.int32),
-        np.zeros(len(docs) + len(others), np.float32),
-    )
-    size = i = j = 0
+    merged = np.empty(len(docs) + len(others), np.int32)
+    highest = np.zeros(len(docs) + len(others), np.float32)
+    size = 0
+    i = 0
+    j = 0
     while i < len(docs) or j < len(others):
-        doc = merged[size] = (
-            docs[i] if j == len(others) or (i < len(docs) and docs[i] < others[j]) else others[j]
-        )
+        comes_first = j == len(others) or (i < len(docs) and docs[i] < others[j])
+        doc = docs[i] if comes_first else others[j]
+        merged[size] = doc
         if i < len(docs) and docs[i] == doc:
-            highest[size], i = counts[i], i + 1
+            highest[size] = counts[i]
+            i += 1
         if j < len(others) and others[j] == doc:
-            highest[size], j = max(highest[size], other_counts[j]), j + 1
+            highest[size] = max(highest[size], other_counts[j])
+            j += 1
         size += 1
     return merged[:size], highest[:size]

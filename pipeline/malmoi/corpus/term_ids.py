@@ -25,10 +25,11 @@ class TermIds:
 
 
 def term_id_shards(tables: Tables) -> Iterator[TermIds]:
+    def term_columns() -> Iterator[pa.ChunkedArray]:
+        return (shard["term"] for shard in tables["terms"].shards("term"))
+
     vocabulary = tables["vocabulary"].read("term")["term"]
-    terms = positions_of_shards(
-        lambda: (shard["term"] for shard in tables["terms"].shards("term")), vocabulary
-    )
+    terms = positions_of_shards(term_columns, vocabulary)
     for shard, term in zip(tables["terms"].shards("doc", "sentence"), terms, strict=True):
         yield TermIds(shard["doc"].to_numpy(), shard["sentence"].to_numpy(), term)
 
@@ -38,5 +39,6 @@ Counts = tuple[Array, Array, Array]  # document, term and count, sorted by docum
 
 def term_counts(shards: Iterable[TermIds]) -> Iterator[Counts]:
     for shard in shards:
+        # A pair is one integer: the document in the high half, the term in the low half.
         pairs, count = count_distinct(shard.doc.astype(np.int64) << 32 | shard.term)
         yield (pairs >> 32).astype(np.int32), pairs.astype(np.int32), count.astype(np.int32)

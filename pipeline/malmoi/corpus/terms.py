@@ -8,15 +8,11 @@ import pyarrow as pa
 from malmoi.corpus.settings import TermsSettings
 from malmoi.corpus.vocabulary import TABLES, TermCounter
 from malmoi.corpus.word_numbers import WordNumbers
+from malmoi.korean.tags import NO_TAG
 from malmoi.korean.terms import Morpheme, Term, terms_of
 from malmoi.store.stage import Batches, Context, Stage
 from malmoi.store.tables import Tables
-from malmoi.support.arrays import (
-    CODED,
-    Array,
-    bounds_of,
-    changes,
-)
+from malmoi.support.arrays import CODED, Array, bounds_of, changes
 
 
 class TermRules:
@@ -29,7 +25,9 @@ class TermRules:
 
     def __call__(self, word: tuple[Morpheme, ...]) -> tuple[Term, ...]:
         terms = terms_of(word)
-        return tuple(filter(self._keeps, terms)) if self.stopwords or self._pos else terms
+        if not self.stopwords and not self._pos:
+            return terms
+        return tuple(filter(self._keeps, terms))
 
     def merged(self, words: Iterable[tuple[int, tuple[Term, ...]]]) -> tuple[Term, ...]:
         """The terms of words, each given with its first morpheme's row, with touching phrases made one term."""
@@ -38,21 +36,22 @@ class TermRules:
             for text, pos, first, last, pieces in terms:
                 before = merged[-1] if merged and merged[-1].last == row + first - 1 else None
                 if before and (before.text.lower(), text.lower()) in self.phrases:
-                    merged[-1] = Term(
-                        before.text + text, pos, before.first, row + last, before.pieces + pieces
-                    )
+                    phrase = before.text + text
+                    merged[-1] = Term(phrase, pos, before.first, row + last, before.pieces + pieces)
                 else:
                     merged.append(Term(text, pos, row + first, row + last, pieces))
         return tuple(merged)
 
     def _keeps(self, term: Term) -> bool:
-        return term.text.lower() not in self.stopwords and (
-            term.pos in self._pos or not (self._pos and term.pos)
-        )
+        if term.text.lower() in self.stopwords:
+            return False
+        return not self._pos or term.pos == NO_TAG or term.pos in self._pos
 
 
 def _run(tables: Tables, settings: TermsSettings, context: Context) -> Batches:
-    rules, numbers, counter = TermRules(settings), WordNumbers(), TermCounter()
+    rules = TermRules(settings)
+    numbers = WordNumbers()
+    counter = TermCounter()
     phrases = _Phrases(rules, counter) if rules.phrases else None
     for morphemes in context.tracked(tables["morphemes"].shards(), tables["morphemes"].rows, len):
         firsts, entries, new_words = numbers.cut(morphemes)
@@ -60,14 +59,10 @@ def _run(tables: Tables, settings: TermsSettings, context: Context) -> Batches:
             entries = phrases.entries(morphemes, firsts, entries, new_words)
         else:
             for word in new_words:
-                counter.enter(rules(word), word[0][0])
+                counter.enter(rules(word), first_form=word[0][0])
         sizes, terms = counter.count(entries, morphemes["doc"].to_numpy()[firsts])
-        yield (
-            "terms",
-            morphemes.select(["doc", "sentence"])
-            .take(np.repeat(firsts, sizes))
-            .append_column("term", terms),
-        )
+        places = morphemes.select(["doc", "sentence"])
+        yield "terms", places.take(np.repeat(firsts, sizes)).append_column("term", terms)
     del numbers, phrases
     terms_of.cache_clear()  # its scattered entries would keep the whole heap from being freed
     yield from counter.tables()
@@ -77,7 +72,8 @@ class _Phrases:
     """Where a phrase spans words, the first of them takes the terms of all."""
 
     def __init__(self, rules: TermRules, counter: TermCounter) -> None:
-        self._rules, self._counter = rules, counter
+        self._rules = rules
+        self._counter = counter
         self._seconds = {second for _, second in rules.phrases}
         self._words: list[tuple[Term, ...]] = []  # by word number, before merging
         self._own_entries: list[int] = []
@@ -90,29 +86,37 @@ class _Phrases:
         numbers: Array,
         new: Iterable[tuple[Morpheme, ...]],
     ) -> Array:
+        """Each word's entry in the counter, given its first row and its number."""
         for word in new:
-            self._words.append(terms := self._rules(word))
-            self._own_entries.append(
-                self._counter.enter(self._rules.merged([(0, terms)]), word[0][0])
-            )
-        may_continue = np.array(
-            [bool(terms) and terms[0].text.lower() in self._seconds for terms in self._words], bool
-        )
+            terms = self._rules(word)
+            self._words.append(terms)
+            entry = self._counter.enter(self._merged_alone(terms), first_form=word[0][0])
+            self._own_entries.append(entry)
+
+        # Only a run of words in one sentence, each of which may end a phrase, needs a closer look.
+        may_continue = np.array([self._may_continue(terms) for terms in self._words], bool)
         sentence = np.cumsum(changes(morphemes["doc"].to_numpy(), morphemes["sentence"].to_numpy()))
         bounds = bounds_of(~may_continue[numbers] | changes(sentence[firsts]))
+
         entries: Array = np.array(self._own_entries, np.int64)[numbers]
-        for group in np.flatnonzero(np.diff(bounds) > 1):
-            span = slice(bounds[group], bounds[group + 1])
-            rows, words = (
-                (firsts[span] - firsts[span.start]).tolist(),
-                [self._words[n] for n in numbers[span]],
-            )
+        for run in np.flatnonzero(np.diff(bounds) > 1):
+            span = slice(bounds[run], bounds[run + 1])
+            rows = (firsts[span] - firsts[span.start]).tolist()
+            words = [self._words[number] for number in numbers[span]]
             terms = self._rules.merged(zip(rows, words, strict=True))
-            if len(terms) < sum(len(self._rules.merged([(0, word)])) for word in words):
+            terms_apart = sum(len(self._merged_alone(word)) for word in words)
+            if len(terms) < terms_apart:
                 if terms not in self._entry_of:
                     self._entry_of[terms] = self._counter.enter(terms)
-                entries[span], entries[span.start] = self._entry_of[()], self._entry_of[terms]
+                entries[span] = self._entry_of[()]
+                entries[span.start] = self._entry_of[terms]
         return entries
+
+    def _merged_alone(self, terms: tuple[Term, ...]) -> tuple[Term, ...]:
+        return self._rules.merged([(0, terms)])
+
+    def _may_continue(self, terms: tuple[Term, ...]) -> bool:
+        return bool(terms) and terms[0].text.lower() in self._seconds
 
 
 TERMS = Stage(

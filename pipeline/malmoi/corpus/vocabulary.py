@@ -9,6 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from malmoi.korean.negation import negates
+from malmoi.korean.tags import COMMON_NOUN
 from malmoi.korean.terms import LONGEST_TERM, Term, searchable_parts
 from malmoi.store.stage import Batches
 from malmoi.support.arrays import (
@@ -37,18 +38,18 @@ class TermCounter:
     def __init__(self) -> None:
         self._ids: dict[str, int] = {}
         self._tags: dict[str, int] = {}
-        self._term, self._tag, self._touches_last, self._sizes = (
-            array("i"),
-            array("i"),
-            array("b"),
-            array("i"),
-        )
+        # A row for each term of each entry.
+        self._term = array("i")
+        self._tag = array("i")
+        self._touches_last = array("b")
+        self._sizes = array("i")  # each entry's number of terms
         self._first_forms: dict[int, str] = {}  # of the entries without terms
         self._parts: dict[str, set[str]] = {}
-        self._counts, self._df = np.zeros(0, np.int64), np.zeros(0, np.int64)  # by entry; by term
+        self._counts = np.zeros(0, np.int64)  # by entry
+        self._df = np.zeros(0, np.int64)  # by term
 
     def enter(self, terms: Sequence[Term], first_form: str = "") -> int:
-        end = -2
+        end = -2  # so that the first term touches nothing
         for text, pos, first, last, pieces in terms:
             self._term.append(self._ids.setdefault(text, len(self._ids)))
             self._tag.append(self._tags.setdefault(pos, len(self._tags)))
@@ -65,63 +66,71 @@ class TermCounter:
         """Count a shard's words. Gives how many terms each has, and all those terms."""
         every_size = np.array(self._sizes, np.int64)
         sizes = every_size[entries]
-        terms = np.array(self._term, np.int32)[ranges(offsets_of(every_size)[entries], sizes)]
+        starts = offsets_of(every_size)[entries]
+        terms = np.array(self._term, np.int32)[ranges(starts, sizes)]
+        del starts  # the next step is the peak of memory
+
+        # A pair is one integer: the document in the high half, the term in the low half.
         pairs, _ = count_distinct(np.repeat(docs, sizes).astype(np.int64) << 32 | terms)
         df = np.bincount(pairs & 0xFFFFFFFF, minlength=len(self._ids))
         self._df = _added(self._df, df)
         self._counts = _added(self._counts, np.bincount(entries, minlength=len(every_size)))
+
+        # The shard's dictionary holds only the terms that occur in it.
         texts = list(self._ids)
-        return sizes, coded(
-            (np.cumsum(df > 0) - 1)[terms], [texts[term] for term in np.flatnonzero(df).tolist()]
-        )
+        occurring = [texts[term] for term in np.flatnonzero(df).tolist()]
+        code_of = np.cumsum(df > 0) - 1
+        return sizes, coded(code_of[terms], occurring)
 
     def tables(self) -> Batches:
-        texts, count = pa.array(list(self._ids), pa.string()), np.repeat(self._counts, self._sizes)
-        each = texts.take(np.array(self._term, np.int32))
-        terms, counts, pos = _with_commonest(
-            each, pa.array(list(self._tags), pa.string()).take(np.array(self._tag, np.int32)), count
-        )
+        texts = pa.array(list(self._ids), pa.string())
+        # The text and the count of each term of each entry.
+        row_texts = texts.take(np.array(self._term, np.int32))
+        row_counts = np.repeat(self._counts, self._sizes)
+
+        terms, counts, pos = _with_commonest(row_texts, self._row_tags(), row_counts)
         df = self._df[pc.index_in(terms, value_set=texts).to_numpy()]
         yield "vocabulary", pa.table([terms, pos, counts, df], TABLES["vocabulary"].names)
+        yield "words", self._words_table(row_texts, row_counts)
 
+        count_of = dict(zip(terms.to_pylist(), counts.tolist(), strict=True))
+        nouns = terms.filter(pc.equal(pos, COMMON_NOUN)).to_pylist()
+        yield "parts", self._parts_table(count_of, nouns)
+        yield "function_words", self._function_words_table(count_of)
+
+    def _row_tags(self) -> pa.Array:
+        return pa.array(list(self._tags), pa.string()).take(np.array(self._tag, np.int32))
+
+    def _words_table(self, row_texts: pa.Array, row_counts: Array) -> pa.Table:
+        """A word is a run of terms that touch. Its parts are its commonest way of being cut."""
         bounds = bounds_of(~np.array(self._touches_last, bool))
-        runs = pa.LargeListArray.from_arrays(bounds, each)
+        runs = pa.LargeListArray.from_arrays(bounds, row_texts)
         words = pc.binary_join(runs, "")
         is_short = pc.utf8_length(words).to_numpy() <= LONGEST_TERM
-        words, totals, parts = _with_commonest(
-            words, pc.binary_join(runs, " "), count[bounds[:-1]] * is_short
-        )
-        yield (
-            "words",
-            pa.table([words, totals, pc.split_pattern(parts, " ")], TABLES["words"].names),
-        )
+        counts = np.where(is_short, row_counts[bounds[:-1]], 0)
+        words, totals, spaced = _with_commonest(words, pc.binary_join(runs, " "), counts)
+        return pa.table([words, totals, pc.split_pattern(spaced, " ")], TABLES["words"].names)
 
-        kept = dict(zip(terms.to_pylist(), counts.tolist(), strict=True))
-        nouns = {term: kept[term] for term in terms.filter(pc.equal(pos, "NNG")).to_pylist()}
-        found = {
-            *(
-                (part, term)
-                for term, parts in self._parts.items()
-                if term in kept
-                for part in parts
-            ),
-            *_heads(nouns),
-        }
-        table = pa.table(
-            [[part for part, _ in found], [term for _, term in found]], schema=TABLES["parts"]
-        )
-        yield "parts", table.sort_by([("part", "ascending"), ("term", "ascending")])
+    def _parts_table(self, count_of: Mapping[str, int], nouns: Sequence[str]) -> pa.Table:
+        pairs = set(_heads({noun: count_of[noun] for noun in nouns}))
+        for term, parts in self._parts.items():
+            if term in count_of:
+                pairs.update((part, term) for part in parts)
+        columns = [[part for part, _ in pairs], [term for _, term in pairs]]
+        table = pa.table(columns, schema=TABLES["parts"])
+        return table.sort_by([("part", "ascending"), ("term", "ascending")])
 
+    def _function_words_table(self, count_of: Mapping[str, int]) -> pa.Table:
+        """The forms that are dropped more often than they are kept as a term."""
         dropped: Counter[str] = Counter()
         for entry, form in self._first_forms.items():
             dropped[form] += int(self._counts[entry])
         forms = sorted(
-            form for form, times in dropped.items() if times > kept.get(form, 0) and form.isalpha()
+            form
+            for form, times in dropped.items()
+            if times > count_of.get(form, 0) and form.isalpha()
         )
-        yield (
-            "function_words",
-            pa.table({"word": forms, "count": [dropped[form] for form in forms]}),
-        )
+        return pa.table({"word": forms, "count": [dropped[form] for form in forms]})
 
 
 def _added(totals: Array, more: Array) -> Array:
@@ -138,9 +147,12 @@ def _with_commonest(
     table = table.sort_by(
         [("text", "ascending"), ("count_sum", "descending"), ("kind", "descending")]
     )
-    texts, kinds = table["text"].combine_chunks(), table["kind"].combine_chunks()
-    firsts = np.flatnonzero(changes(texts.dictionary_encode().indices.to_numpy()))
-    totals = np.diff(offsets_of(table["count_sum"].to_numpy())[np.append(firsts, len(table))])
+    texts = table["text"].combine_chunks()
+    kinds = table["kind"].combine_chunks()
+    # A text's first row has its commonest kind.
+    bounds = bounds_of(changes(texts.dictionary_encode().indices.to_numpy()))
+    firsts = bounds[:-1]
+    totals = np.diff(offsets_of(table["count_sum"].to_numpy())[bounds])
     order = np.argsort(-totals, kind="stable")
     return texts.take(firsts[order]), totals[order], kinds.take(firsts[order])
 
@@ -148,5 +160,6 @@ def _with_commonest(
 def _heads(nouns: Mapping[str, int]) -> Iterator[tuple[str, str]]:
     """Kiwi keeps 물만두 whole. A compound's head comes last and is the commoner word, unlike the 라마 of 드라마."""
     for noun, count in nouns.items():
-        if len(noun) > 2 and not negates(noun[0]) and 2 * nouns.get(noun[1:], 0) >= count:
-            yield noun[1:], noun
+        head = noun[1:]
+        if len(noun) > 2 and not negates(noun[0]) and 2 * nouns.get(head, 0) >= count:
+            yield head, noun

@@ -14,7 +14,7 @@ from contextlib import suppress
 
 import pyarrow as pa
 
-from malmoi.korean.analyzer import Analyzer
+from malmoi.korean.analyzer import Analyzer, Morphemes
 from malmoi.support.arrays import CODED
 
 # The columns of `Morphemes`, as they are cached and stored.
@@ -39,12 +39,9 @@ class Worker:
 
     def analyze(self, texts: list[str]) -> pa.Table:
         """One row per text, with a list per field. After a death, the next call starts a new process."""
-        process = self._process = self._process or subprocess.Popen(
-            [sys.executable, "-P", "-m", __name__],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            env=os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))},
-        )
+        if self._process is None:
+            self._process = _start_process()
+        process = self._process
         assert process.stdin and process.stdout
         try:
             pickle.dump((self.analyzer, texts), process.stdin)
@@ -62,6 +59,25 @@ class Worker:
                 pass
 
 
+def _start_process() -> subprocess.Popen[bytes]:
+    python_path = os.pathsep.join(filter(None, sys.path))  # the child imports what the parent does
+    return subprocess.Popen(
+        [sys.executable, "-P", "-m", __name__],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        env=os.environ | {"PYTHONPATH": python_path},
+    )
+
+
+def _as_table(morphemes: Morphemes) -> pa.Table:
+    bounds = pa.array(morphemes.bounds, pa.int32())
+    columns = {}
+    for name, data_type in FIELDS.items():
+        values = pa.array(getattr(morphemes, name), data_type)
+        columns[name] = pa.ListArray.from_arrays(bounds, values)
+    return pa.table(columns)
+
+
 def _serve() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle
     gc.disable()  # tokens hold no cycles
@@ -70,15 +86,7 @@ def _serve() -> None:
     with suppress(EOFError, BrokenPipeError, pickle.UnpicklingError):
         while True:
             analyzer, texts = pickle.load(sys.stdin.buffer)
-            morphemes = analyzer.analyze(texts)
-            bounds = pa.array(morphemes.bounds, pa.int32())
-            columns = {
-                name: pa.array(getattr(morphemes, name), kind) for name, kind in FIELDS.items()
-            }
-            lists = {
-                name: pa.ListArray.from_arrays(bounds, column) for name, column in columns.items()
-            }
-            pickle.dump(pa.table(lists), replies)
+            pickle.dump(_as_table(analyzer.analyze(texts)), replies)
             replies.flush()
     os._exit(0)  # skips the flush into a broken pipe
 

@@ -31,9 +31,8 @@ class UserWord(NamedTuple):
     score: float = 0.0
 
 
-SLANG = [
-    UserWord("비추", COMMON_NOUN)
-]  # Kiwi knows only the verb, which says nothing against a product
+# Kiwi knows 비추 only as a verb, which says nothing against a product.
+SLANG = [UserWord("비추", COMMON_NOUN)]
 
 
 class _Token(NamedTuple):
@@ -69,36 +68,41 @@ class Analyzer:
     def analyze(self, texts: Sequence[str]) -> Morphemes:
         """Analyse texts that are already normalised."""
         pattern = _PIECE if self.name == "kiwi" else _LINE
-        pieces = [
-            (i, m.start(), m[0]) for i, text in enumerate(texts) for m in pattern.finditer(text)
-        ]
+        pieces = []
+        piece_texts = []  # the number of the text that each piece is from
+        piece_offsets = []
+        for number, given in enumerate(texts):
+            for match in pattern.finditer(given):
+                pieces.append(match[0])
+                piece_texts.append(number)
+                piece_offsets.append(match.start())
+
         columns: list[list[Any]] = [[] for _ in _FIELDS]
         sizes = []
-        for tokens in self._tokenize([piece for _, _, piece in pieces]):
+        for tokens in self._tokenize(pieces):
             sizes.append(len(tokens))
             for column, field in zip(columns, _FIELDS, strict=True):
                 column.extend(map(field, tokens))
+        forms, tags, starts, lengths, sentences = columns
 
-        start, length, sentence = (np.array(column, dtype=np.int32) for column in columns[2:])
+        # From here on, an array has a row per morpheme.
         piece = np.repeat(np.arange(len(pieces)), sizes)
-        text = np.array([i for i, _, _ in pieces], dtype=np.int64)[piece]
-        start += np.array([offset for _, offset, _ in pieces], dtype=np.int32)[piece]
+        text = np.array(piece_texts, dtype=np.int64)[piece]
         bounds = offsets_of(np.bincount(text, minlength=len(texts)))
-        sentence = np.cumsum(changes(piece, sentence), dtype=np.int32)
-        # Spans overlap (했 = 하 + 었), so a gap is measured from the furthest end so far.
-        position = (piece << 32) + start
-        space = np.ones(len(start), dtype=bool)
-        space[1:] = position[1:] > np.maximum.accumulate(position + length)[:-1]
-        return Morphemes(
-            bounds, columns[0], columns[1], start, length, sentence - sentence[bounds[text]], space
-        )
+        start = np.array(starts, dtype=np.int32) + np.array(piece_offsets, dtype=np.int32)[piece]
+        length = np.array(lengths, dtype=np.int32)
+
+        # Kiwi numbers the sentences within a piece. Number them within a text.
+        begins_sentence = changes(piece, np.array(sentences, dtype=np.int32))
+        sentence = np.cumsum(begins_sentence, dtype=np.int32)
+        sentence -= sentence[bounds[text]]
+
+        space = _follows_space(piece, start, length)
+        return Morphemes(bounds, forms, tags, start, length, sentence, space)
 
     def _tokenize(self, pieces: list[str]) -> Iterable[Sequence[Any]]:
         if self.name == "whitespace":
-            return (
-                [_Token(m[0], NO_TAG, m.start(), len(m[0]), 0) for m in _TOKEN.finditer(p)]
-                for p in pieces
-            )
+            return map(_split_at_spaces, pieces)
         if not pieces:
             return []
         from kiwipiepy import Match
@@ -110,6 +114,22 @@ class Analyzer:
             return [kiwi.tokenize(pieces[0], **options)]
         results: Iterator[Sequence[Any]] = kiwi.tokenize(iter(pieces), **options)
         return results
+
+
+def _split_at_spaces(piece: str) -> list[_Token]:
+    return [
+        _Token(match[0], NO_TAG, match.start(), len(match[0]), 0)
+        for match in _TOKEN.finditer(piece)
+    ]
+
+
+def _follows_space(piece: Array, start: Array, length: Array) -> Array:
+    position = (piece << 32) + start  # pieces lie far apart, so each begins after a gap
+    # Spans overlap (했 = 하 + 었), so a gap is measured from the furthest end so far.
+    furthest_end = np.maximum.accumulate(position + length)
+    space = np.ones(len(start), dtype=bool)
+    space[1:] = position[1:] > furthest_end[:-1]
+    return space
 
 
 @lru_cache(maxsize=2)

@@ -1,6 +1,7 @@
 """Hangul syllables as the letters (jamo) that they are made of."""
 
 import re
+from itertools import product
 
 SYLLABLES = "가-힣"  # for a regular expression's character class
 _KOREAN = re.compile(f"[{SYLLABLES}]+")
@@ -9,7 +10,12 @@ INITIALS = "ㄱㄲㄴㄷㄸㄹㅁㅂㅃㅅㅆㅇㅈㅉㅊㅋㅌㅍㅎ"
 VOWELS = "ㅏㅐㅑㅒㅓㅔㅕㅖㅗㅘㅙㅚㅛㅜㅝㅞㅟㅠㅡㅢㅣ"
 FINALS = ["", *"ㄱㄲㄳㄴㄵㄶㄷㄹㄺㄻㄼㄽㄾㄿㅀㅁㅂㅄㅅㅆㅇㅈㅊㅋㅌㅍㅎ"]
 
-_LETTERS = dict(enumerate((i + v + f for i in INITIALS for v in VOWELS for f in FINALS), 0xAC00))
+# Unicode lists the syllables by initial, then vowel, then final.
+_FIRST_SYLLABLE = ord("가")
+_LETTERS = {
+    code: "".join(letters)
+    for code, letters in enumerate(product(INITIALS, VOWELS, FINALS), _FIRST_SYLLABLE)
+}
 _INITIALS = {code: letters[0] for code, letters in _LETTERS.items()}
 
 # The letters that take two keys.
@@ -43,8 +49,5 @@ def final_of(syllable: str) -> str:
 
 
 def syllable_of(initial: str, vowel: str, final: str = "") -> str:
-    return chr(
-        0xAC00
-        + (INITIALS.index(initial) * len(VOWELS) + VOWELS.index(vowel)) * len(FINALS)
-        + FINALS.index(final)
-    )
+    opening = INITIALS.index(initial) * len(VOWELS) + VOWELS.index(vowel)
+    return chr(_FIRST_SYLLABLE + opening * len(FINALS) + FINALS.index(final))

@@ -12,17 +12,17 @@ _LETTER_OF = dict(
         strict=True,
     )
 )
-_TO_LETTERS = str.maketrans(
-    {key.upper(): letter for key, letter in _LETTER_OF.items()} | _LETTER_OF
-)
+# Shift changes only the keys that have a second letter.
+_SHIFTED = {key.upper(): letter for key, letter in _LETTER_OF.items()}
+_TO_LETTERS = str.maketrans(_SHIFTED | _LETTER_OF)
 _TO_KEYS = str.maketrans({letter: key for key, letter in _LETTER_OF.items()})
 _SPLIT = str.maketrans(PAIRS)
 _JOINED = {pair: letter for letter, pair in PAIRS.items()}
 
-_VOWEL = "|".join([*(pair for pair in _JOINED if pair[0] in VOWELS), f"[{VOWELS}]"])
-_FINAL = "|".join(
-    [*(pair for pair in _JOINED if pair[0] in INITIALS), "[ㄱㄲㄴㄷㄹㅁㅂㅅㅆㅇㅈㅊㅋㅌㅍㅎ]"]
-)
+_VOWEL_PAIRS = [pair for pair in _JOINED if pair[0] in VOWELS]
+_CONSONANT_PAIRS = [pair for pair in _JOINED if pair[0] in INITIALS]
+_VOWEL = "|".join([*_VOWEL_PAIRS, f"[{VOWELS}]"])
+_FINAL = "|".join([*_CONSONANT_PAIRS, "[ㄱㄲㄴㄷㄹㅁㅂㅅㅆㅇㅈㅊㅋㅌㅍㅎ]"])
 # A consonant closes a syllable unless a vowel follows it.
 _SYLLABLE = re.compile(f"([{INITIALS}])({_VOWEL})(?:({_FINAL})(?![{VOWELS}]))?")
 
@@ -34,9 +34,12 @@ def keystrokes(text: str) -> str:
 
 def compose(letters: str) -> str:
     """Put letters together as an input method does."""
-    return _SYLLABLE.sub(
-        lambda match: syllable_of(*(_JOINED.get(part, part) for part in match.groups(""))), letters
-    )
+    return _SYLLABLE.sub(_syllable, letters)
+
+
+def _syllable(match: re.Match[str]) -> str:
+    initial, vowel, final = match.groups("")
+    return syllable_of(initial, _JOINED.get(vowel, vowel), _JOINED.get(final, final))
 
 
 def to_keys(text: str) -> str:
@@ -51,14 +54,14 @@ def from_keys(keys: str) -> str:
 
 def neighbouring_keys() -> list[tuple[str, str]]:
     """The pairs of keys that touch, as Latin letters."""
-    place = {
-        key: (row, column + row * 0.4)
-        for row, keys in enumerate(_ROWS)
-        for column, key in enumerate(keys)
-    }
-    return [
-        (a, b)
-        for a, (row_a, x_a) in place.items()
-        for b, (row_b, x_b) in place.items()
-        if a < b and abs(row_a - row_b) <= 1 and abs(x_a - x_b) <= 1.01
-    ]
+    place = {}
+    for row, keys in enumerate(_ROWS):
+        for column, key in enumerate(keys):
+            place[key] = (row, column + row * 0.4)  # each row lies a little further right
+
+    pairs = []
+    for a, (row_a, x_a) in place.items():
+        for b, (row_b, x_b) in place.items():
+            if a < b and abs(row_a - row_b) <= 1 and abs(x_a - x_b) <= 1.01:
+                pairs.append((a, b))
+    return pairs

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterable
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from malmoi.korean.analyzer import Analyzer, load_kiwi
 
@@ -30,35 +30,42 @@ class KiwiDictionary:
 
     def neighbours(self, word: str) -> list[tuple[str, float]]:
         """Words of similar use, as terms, with the margin by which each beats the last of them."""
-        if (entry := self.of(word).entry) is None:
+        entry = self.of(word).entry
+        if entry is None:
             return []
-        near = load_kiwi(self._analyzer.words, self._analyzer.threads).most_similar_morphemes(
-            entry, _NEIGHBOURS
-        )
-        return [
-            (m.form + ("다" if m.tag[0] == "V" else ""), m.score - near[-1].score) for m in near
-        ]
+        nearest = self._kiwi().most_similar_morphemes(entry, _NEIGHBOURS)
+        neighbours = []
+        for morpheme in nearest:
+            is_predicate = morpheme.tag[0] == "V"
+            term = morpheme.form + "다" if is_predicate else morpheme.form
+            neighbours.append((term, morpheme.score - nearest[-1].score))
+        return neighbours
 
     def similarities(self, word: str, others: Iterable[str]) -> list[float]:
         """By Kiwi's embeddings, which only the commoner entries have; else NaN."""
-        kiwi, entry = load_kiwi(self._analyzer.words, self._analyzer.threads), self.of(word).entry
-        entries = [None if entry is None else self.of(other).entry for other in others]
+        kiwi = self._kiwi()
+        entry = self.of(word).entry
+        if entry is None:
+            return [math.nan for _ in others]
+        entries = [self.of(other).entry for other in others]
         return [
             math.nan if other is None else kiwi.morpheme_similarity(entry, other)
             for other in entries
         ]
 
+    def _kiwi(self) -> Any:
+        return load_kiwi(self._analyzer.words, self._analyzer.threads)
+
     def _analyze(self, word: str) -> WordAnalysis:
-        tokens = load_kiwi(self._analyzer.words, self._analyzer.threads).tokenize(
-            word, match_options=0
-        )
-        forms, tags = tuple(token.form for token in tokens), tuple(token.tag for token in tokens)
-        unlisted = any(token.oov for token in tokens)
-        is_entry = tokens and not unlisted and all(tag[0] == "E" for tag in tags[1:])
+        tokens = self._kiwi().tokenize(word, match_options=0)
+        tags = tuple(token.tag for token in tokens)
+        has_unlisted_piece = any(token.oov for token in tokens)
+        only_endings_follow = all(tag[0] == "E" for tag in tags[1:])
+        is_entry = tokens and only_endings_follow and not has_unlisted_piece
         return WordAnalysis(
-            sum(token.score for token in tokens),
-            forms,
-            tags,
-            unlisted,
-            tokens[0].id if is_entry else None,
+            log_prob=sum(token.score for token in tokens),
+            forms=tuple(token.form for token in tokens),
+            tags=tags,
+            has_unlisted_piece=has_unlisted_piece,
+            entry=tokens[0].id if is_entry else None,
         )

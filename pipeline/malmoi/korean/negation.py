@@ -13,9 +13,8 @@ NEGATE_WHAT_PRECEDES = frozenset(
 # As morphemes.
 NEGATING_AUXILIARIES = frozenset(["않", "못하", "말", "아니하", "없"])
 NEGATING_PREFIXES = frozenset("비불부무미")
-_OTHER_PREFIXES = frozenset(
-    "노논반탈몰안못금"
-)  # these negate too, but more often begin other words
+# These negate too, but more often begin other words.
+_OTHER_PREFIXES = frozenset("노논반탈몰안못금")
 
 # Inside a word.
 NEGATING_SYLLABLES = re.compile("없|않|못(?=.)|아니(?=[다한하고었라]|$)")

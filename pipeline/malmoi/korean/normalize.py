@@ -11,9 +11,8 @@ from malmoi.korean.jamo import SYLLABLES
 from malmoi.korean.private import MAY_BE_PRIVATE, PRIVATE, mask
 from malmoi.support.arrays import Array
 
-_UNUSUAL = re.compile(
-    rf"[^\n -%'-;=-~ㄱ-ㅣ{SYLLABLES}]"
-)  # most text has none of these, and skips the first steps
+# Most text has none of these, and skips the first steps.
+_UNUSUAL = re.compile(rf"[^\n -%'-;=-~ㄱ-ㅣ{SYLLABLES}]")
 _ENTITY = re.compile(r"&(?:amp;)*(?:[A-Za-z][A-Za-z0-9]{1,31}|#\d{1,7}|#[xX][0-9A-Fa-f]{1,6});")
 _INVISIBLE = re.compile(
     "\x1b\\[[0-9;]*m|"  # a terminal's colour code
@@ -25,6 +24,7 @@ _OTHER_SPACE = re.compile(
     "[\t\x1c-\x1f\xa0\u1680\u2000-\u200a\u202f\u205f\u3000\u3164\uffa0\u2800]"
 )
 _FULL_WIDTH = re.compile("[\uff01-\uff5e]")
+_FULL_WIDTH_OFFSET = ord("Ａ") - ord("A")
 _BLOCK_TAGS = (
     "br|p|div|li|ul|ol|tr|table|tbody|thead|hr|h[1-6]|blockquote|html|head|body|section|article|pre"
 )
@@ -63,7 +63,7 @@ class Normalized:
     def substitute(
         self, pattern: re.Pattern[str], replacement: Callable[[re.Match[str]], str]
     ) -> None:
-        moves: list[tuple[int, int, int]] = []
+        moves: list[tuple[int, int, int]] = []  # a match's start and end, and its new length
 
         def replace(match: re.Match[str]) -> str:
             new = replacement(match)
@@ -77,23 +77,28 @@ class Normalized:
             self._move(moves, size)
 
     def _move(self, moves: list[tuple[int, int, int]], size: int) -> None:
+        """Update the map after replacements of other lengths in a text of `size` characters."""
         # One entry more than there are characters: an empty morpheme can lie at the very end.
-        pieces, ends, last_ones = [], [], []
-        position = length_so_far = 0
-        for start, end, length in [*moves, (size, size + 1, 1)]:
-            pieces += [
-                np.arange(position, start),
-                np.minimum(np.arange(start, start + length), end - 1),
-            ]
-            length_so_far, position = length_so_far + start - position + length, end
+        past_the_end = (size, size + 1, 1)
+        sources = []  # for each new character, the old one that it came from
+        last_new = []  # the last character of each replacement
+        last_old = []  # and of what it replaced
+        old_position = 0
+        new_position = 0
+        for start, end, length in [*moves, past_the_end]:
+            unchanged = np.arange(old_position, start)
+            replaced = np.minimum(np.arange(start, start + length), end - 1)
+            sources += [unchanged, replaced]
+            new_position += len(unchanged) + length
+            old_position = end
             if length:
-                ends.append(length_so_far - 1)
-                last_ones.append(end - 1)
-        first = np.concatenate(pieces).astype(np.int32)
+                last_new.append(new_position - 1)
+                last_old.append(end - 1)
+
+        first = np.concatenate(sources).astype(np.int32)
+        # A replacement's last character reaches to the end of what it replaced.
         last = first.copy()
-        last[ends] = (
-            last_ones  # a replacement's last character reaches to the end of what it replaced
-        )
+        last[last_new] = last_old
         self.starts = first if self.starts is None else self.starts[first]
         self.ends = last + 1 if self.ends is None else self.ends[last]
 
@@ -112,12 +117,10 @@ def _cleaned(given: str) -> Normalized:
     if _UNUSUAL.search(given):
         result.substitute(_ENTITY, _entity)
         result.substitute(_INVISIBLE, lambda match: "")
-        result.substitute(
-            _TAG, lambda match: "\n" if match["block"] else "" if match["inline"] else " "
-        )
+        result.substitute(_TAG, _tag_replacement)
         result.substitute(_LINE_BREAK, lambda match: "\n")
         result.substitute(_OTHER_SPACE, lambda match: " ")
-        result.substitute(_FULL_WIDTH, lambda match: chr(ord(match[0]) - 0xFEE0))
+        result.substitute(_FULL_WIDTH, lambda match: chr(ord(match[0]) - _FULL_WIDTH_OFFSET))
         if not unicodedata.is_normalized("NFC", result.text):
             result.substitute(_CLUSTER, lambda match: unicodedata.normalize("NFC", match[0]))
     return result
@@ -125,12 +128,18 @@ def _cleaned(given: str) -> Normalized:
 
 def masked(given: str) -> str:
     """The text as given or, if it holds anything private, its normalised form."""
-    result = _cleaned(given)
-    return (
-        given
-        if PRIVATE.sub(mask, result.text) == result.text
-        else " ".join(normalize(given).text.split())
-    )
+    cleaned = _cleaned(given).text
+    if PRIVATE.sub(mask, cleaned) == cleaned:
+        return given
+    return " ".join(normalize(given).text.split())
+
+
+def _tag_replacement(match: re.Match[str]) -> str:
+    if match["block"]:
+        return "\n"
+    if match["inline"]:
+        return ""
+    return " "
 
 
 def _entity(match: re.Match[str]) -> str:

@@ -4,7 +4,7 @@ A cost of 1 is an arbitrary slip. The confusions that Koreans really make cost l
 """
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cache
 from itertools import combinations, product
 from string import ascii_lowercase
@@ -34,14 +34,8 @@ _CONFUSIONS = {
     0.65: "ㅏㅔ ㅓㅐ ㅓㅜ ㅏㅗ ㅔㅡ ㅓㅑ ㅏㅕ ㅗㅕ ㅕㅠ ㅁ.ㅇ.",
     0.7: "ㅗㅡ ㅐㅣ ㅓㅣ ㅏㅡ ㅕㅔ ㅋㅊ ㄱㅈ ㄱ.ㅇ. ㅂ.ㅁ. ㅅ.ㄴ. ㄴ.ㄹ. aeiouy ck cs sz",
 }
-_ALIKE_AT_THE_END = [
-    "ㄱㄲㅋ",
-    "ㄷㅅㅆㅈㅊㅌㅎ",
-    "ㅂㅍ",
-    "ㄴ",
-    "ㄹ",
-    "ㅁ",
-]  # each group closes a syllable with one sound
+# Each group closes a syllable with one sound.
+_ALIKE_AT_THE_END = ["ㄱㄲㅋ", "ㄷㅅㅆㅈㅊㅌㅎ", "ㅂㅍ", "ㄴ", "ㄹ", "ㅁ"]
 _NEIGHBOUR_COST = 0.8
 _WEAK_COST = 0.35
 _LENGTHENING = "ㅏㅏ ㅓㅓ ㅗㅗ ㅗㅜ ㅛㅜ ㅜㅜ ㅠㅜ ㅔㅔ ㅔㅣ ㅐㅣ ㅣㅣ".split()
@@ -68,34 +62,50 @@ def consonants(word: str) -> str:
 
 def encode(words: Sequence[str]) -> list[bytes]:
     """Each word's sounds, a byte each. The words hold only Hangul and lower-case Latin letters."""
-    spelling, weak_after, weak_before = _encoding()
-    codes = np.frombuffer(
-        "".join(["\0", "\0".join(words), "\0"]).translate(spelling).encode("ascii"), np.uint8
-    )
-    weak = weak_after[codes[:-2], codes[1:-1]] | weak_before[codes[1:-1], codes[2:]]
-    return (codes[1:-1] + weak * np.uint8(WEAK)).tobytes().split(b"\0") if words else []
+    if not words:
+        return []
+    # All words at once, with code 0 ("end") before and after each.
+    joined = "\0" + "\0".join(words) + "\0"
+    codes = np.frombuffer(joined.translate(_spelling()).encode("ascii"), np.uint8)
+    previous = codes[:-2]
+    current = codes[1:-1]
+    following = codes[2:]
+    is_weak = _weak_after()[previous, current] | _weak_before()[current, following]
+    return (current + is_weak * np.uint8(WEAK)).tobytes().split(b"\0")
 
 
 def slip_cost(typed: str, meant: str) -> float:
     """A rough cost for one pair of words: exact only where they differ in swapped sounds."""
     if not _ENCODABLE.fullmatch(typed + meant):
         return float(Levenshtein.distance(to_jamo(typed), to_jamo(meant)))
-    first, second = ([code % WEAK for code in sounds] for sounds in encode([typed, meant]))
-    steps = Levenshtein.editops(first, second)
-    return sum(
-        float(costs()[0][first[s.src_pos], second[s.dest_pos]]) if s.tag == "replace" else 1.0
-        for s in steps
-    )
+    typed_sounds, meant_sounds = encode([typed, meant])
+    first = [code % WEAK for code in typed_sounds]
+    second = [code % WEAK for code in meant_sounds]
+    substitution, _ = costs()
+    step_costs = []
+    for step in Levenshtein.editops(first, second):
+        if step.tag == "replace":
+            step_costs.append(float(substitution[first[step.src_pos], second[step.dest_pos]]))
+        else:
+            step_costs.append(1.0)
+    return sum(step_costs)
 
 
 @cache
 def costs() -> tuple[Array, Array]:
     """By code: the cost of one sound for another, and of leaving one out or putting it in."""
-    swap = np.full((WEAK, WEAK), 1.2, dtype=np.float32)
+    substitution = np.tile(_substitution_costs(), (2, 2))  # the same whether a sound is weak or not
+    gap = np.full(2 * WEAK, _WEAK_COST, dtype=np.float32)
+    gap[: len(_SOUNDS)] = [1.0 if sound in INITIALS else 0.85 for sound in _SOUNDS]
+    return substitution, gap
+
+
+def _substitution_costs() -> Array:
+    table = np.full((WEAK, WEAK), 1.2, dtype=np.float32)
 
     def confuse(sounds: Sequence[str], cost: float) -> None:
         for a, b in combinations([_CODE[sound] for sound in sounds], 2):
-            swap[a, b] = swap[b, a] = min(swap[a, b], cost)
+            table[a, b] = table[b, a] = min(table[a, b], cost)
 
     confuse(VOWELS, 1.0)
     for cost, groups in _CONFUSIONS.items():
@@ -110,54 +120,73 @@ def costs() -> tuple[Array, Array]:
         confuse(keys, _NEIGHBOUR_COST)
         confuse(letters, _NEIGHBOUR_COST)
         confuse([f"{letter}." for letter in letters if letter in FINALS], _NEIGHBOUR_COST)
-    np.fill_diagonal(swap, 0)
-    gap = np.full(2 * WEAK, _WEAK_COST, dtype=np.float32)
-    gap[: len(_SOUNDS)] = [1.0 if sound in INITIALS else 0.85 for sound in _SOUNDS]
-    return np.tile(swap, (2, 2)), gap
+    np.fill_diagonal(table, 0)
+    return table
 
 
 @cache
 def completion_costs(last_sound_is_loose: bool) -> Array:
     """The cost of each sound that a half-typed word still lacks: 냉장ㄱ lacks a vowel, and maybe a closing sound."""
-    cost = costs()[1].copy()
-    for sound in [*VOWELS, *_CLOSING] if last_sound_is_loose else []:
-        cost[[_CODE[sound], _CODE[sound] + WEAK]] = 0.1
+    _, gap = costs()
+    cost = gap.copy()
+    if last_sound_is_loose:
+        for sound in [*VOWELS, *_CLOSING]:
+            cost[_CODE[sound]] = 0.1
+            cost[_CODE[sound] + WEAK] = 0.1
     return cost
 
 
 @cache
-def _encoding() -> tuple[dict[int, str], Array, Array]:
-    def spell(*sounds: str) -> str:
-        return "".join(
-            chr(_CODE[sound]) for sound in sounds if sound != "ㅇ"
-        )  # an opening ㅇ is silent
+def _spelling() -> dict[int, str]:
+    """For `str.translate`: from a letter or a syllable to the codes of its sounds."""
+    spelling = {ord(letter): _spell(letter) for letter in INITIALS + VOWELS + ascii_lowercase}
+    for letter, pair in PAIRS.items():
+        if letter not in VOWELS:
+            spelling[ord(letter)] = _spell(*pair)
 
-    spelling = {ord(letter): spell(letter) for letter in INITIALS + VOWELS + ascii_lowercase}
-    spelling |= {
-        ord(letter): spell(*pair) for letter, pair in PAIRS.items() if letter not in VOWELS
-    }
+    endings = []
+    for final in FINALS:
+        closing = [f"{letter}." for letter in PAIRS.get(final, final)]
+        endings.append(_spell(*closing))
+
     plain = dict(zip("ㅑㅕㅛㅠㅖㅒ", "ㅏㅓㅗㅜㅔㅐ", strict=True))  # 쥬 sounds like 주
-    endings = {
-        final: spell(*(f"{letter}." for letter in PAIRS.get(final, final))) for final in FINALS
-    }
     for initial, vowel in product(INITIALS, VOWELS):
-        opening = spell(initial, plain.get(vowel, vowel) if initial in "ㅈㅉㅊ" else vowel)
-        spelling |= dict(
-            enumerate((opening + end for end in endings.values()), ord(syllable_of(initial, vowel)))
-        )
+        heard = plain.get(vowel, vowel) if initial in "ㅈㅉㅊ" else vowel
+        opening = _spell(initial, heard)
+        # Syllables that differ only in their final are consecutive in Unicode.
+        for code, ending in enumerate(endings, ord(syllable_of(initial, vowel))):
+            spelling[code] = opening + ending
+    return spelling
 
-    after: list[Sequence[str]] = [
-        *_LENGTHENING,
-        *product(INITIALS, "ㅡ"),
-        *zip(ascii_lowercase, ascii_lowercase, strict=True),
-    ]
-    after += product(_CLOSING, _CLOSING)
-    before: list[Sequence[str]] = [
-        (f"{a}.", b) for group in _ALIKE_AT_THE_END for a, b in product(group, group)
-    ]
-    before += [*product(["ㅅ.", "ㅎ."], INITIALS), *product(["ㅎ."], VOWELS), ("ㅂ.", "ㅃ")]
-    tables = np.zeros((2, WEAK, WEAK), dtype=bool)
-    for table, pairs in zip(tables, (after, before), strict=True):
-        for first, second in pairs:
-            table[_CODE[first], _CODE[second]] = True
-    return spelling, tables[0], tables[1]
+
+def _spell(*sounds: str) -> str:
+    """A character per sound. An opening ㅇ is silent."""
+    return "".join(chr(_CODE[sound]) for sound in sounds if sound != "ㅇ")
+
+
+@cache
+def _weak_after() -> Array:
+    """By the codes of two sounds: whether the second is weak after the first."""
+    pairs: list[Sequence[str]] = list(_LENGTHENING)
+    pairs += product(INITIALS, "ㅡ")
+    pairs += [(letter, letter) for letter in ascii_lowercase]
+    pairs += product(_CLOSING, _CLOSING)
+    return _pair_table(pairs)
+
+
+@cache
+def _weak_before() -> Array:
+    """By the codes of two sounds: whether the first is weak before the second."""
+    pairs = [("ㅂ.", "ㅃ")]
+    for group in _ALIKE_AT_THE_END:
+        pairs += [(f"{closing}.", opening) for closing, opening in product(group, group)]
+    pairs += product(["ㅅ.", "ㅎ."], INITIALS)
+    pairs += product(["ㅎ."], VOWELS)
+    return _pair_table(pairs)
+
+
+def _pair_table(pairs: Iterable[Sequence[str]]) -> Array:
+    table = np.zeros((WEAK, WEAK), dtype=bool)
+    for first, second in pairs:
+        table[_CODE[first], _CODE[second]] = True
+    return table

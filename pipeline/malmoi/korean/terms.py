@@ -9,12 +9,30 @@ from itertools import accumulate
 from typing import NamedTuple
 
 from malmoi.korean.negation import NEGATING_AUXILIARIES, NEGATING_PREFIXES, negates
-from malmoi.korean.tags import BOUND_NOUN, LATIN, NO_TAG, NOUNS, NUMERAL, ROOT, is_grammatical
+from malmoi.korean.tags import (
+    BOUND_NOUN,
+    COMMON_NOUN,
+    LATIN,
+    NO_TAG,
+    NOUNS,
+    NUMERAL,
+    PREDICATES,
+    PROPER_NOUN,
+    ROOT,
+    is_grammatical,
+)
 
 Morpheme = tuple[str, str]  # form, tag
 
 LONGEST_TERM = 64  # characters; anything longer is noise
 
+# The other tags of Kiwi that the rules name:
+#   SN   digits                SH   Chinese characters    SW   other signs and scripts
+#   VV   verb                  VA   adjective             VX   auxiliary       VCN  아니다
+#   XSV  verb suffix           XSA  adjective suffix      XSM  adverb suffix
+#   XSN  noun suffix           XPN  prefix
+#   MAG  adverb                IC   interjection          UN   unknown
+_CODE_TAGS = (LATIN, "SN")
 _STEMS = (*NOUNS, ROOT)  # what affixes attach to
 _DROPPED_SUFFIXES = {"들", "님", "분", "씨", "네", "끼리", "쯤", "씩", "짜리", "가량", "따위"}
 _UNITS = frozenset(
@@ -25,6 +43,7 @@ _UNITS = frozenset(
 _NEVER_UNITS = frozenset(
     "것 거 수 때문 뿐 듯 중 간 밖 만큼 대로 따위 등등 정도 외 내 씨 님".split()
 )
+_NOT_AFTER_NUMBERS = _NEVER_UNITS | (_DROPPED_SUFFIXES - {"분"})  # 10분 is ten minutes
 # Kiwi gives 맛있/VA in one sentence and 맛/NNG + 있/VA in the next.
 _FUSED_WITH_EXISTENCE = frozenset(
     "맛 멋 재미 잼 상관 어이 쓸데 형편 소용 뜬금 어처구니 틀림 변함 끊임".split()
@@ -69,7 +88,14 @@ class _Draft:
 
     def join(self, piece: str, pos: str, kind: _Kind, last: int) -> None:
         self.pieces.append(piece)
-        self.pos, self.kind, self.last = pos, kind, last
+        self.pos = pos
+        self.kind = kind
+        self.last = last
+
+    def close(self, last: int) -> None:
+        """Take in a morpheme that adds no text."""
+        self.kind = _Kind.CLOSED
+        self.last = last
 
 
 @lru_cache(maxsize=1 << 16)
@@ -78,23 +104,21 @@ def terms_of(word: tuple[Morpheme, ...]) -> tuple[Term, ...]:
     for form, tag, first, last in _with_whole_codes(word):
         if is_grammatical(tag):
             continue
-        before = drafts[-1] if drafts and drafts[-1].last == first - 1 else None
+        touches_draft = drafts and drafts[-1].last == first - 1
         noun_follows = last + 1 < len(word) and word[last + 1][1] in (*_STEMS, LATIN)
-        if before and _extend(before, form, tag, last, noun_follows):
+        if touches_draft and _extend(drafts[-1], form, tag, last, noun_follows):
             continue
-        if new := _begin(form, tag, noun_follows):
-            drafts.append(_Draft([new[0]], new[1], new[2], first, last))
-    return tuple(
-        Term(
-            draft.text,
-            "NNG" if draft.pos == "XR" else draft.pos,
-            draft.first,
-            draft.last,
-            tuple(draft.pieces),
-        )
-        for draft in drafts
-        if draft.pos == NO_TAG or len(draft.text) <= LONGEST_TERM
-    )
+        if beginning := _begin(form, tag, noun_follows):
+            text, pos, kind = beginning
+            drafts.append(_Draft([text], pos, kind, first, last))
+
+    terms = []
+    for draft in drafts:
+        text = draft.text
+        if draft.pos == NO_TAG or len(text) <= LONGEST_TERM:
+            pos = COMMON_NOUN if draft.pos == ROOT else draft.pos
+            terms.append(Term(text, pos, draft.first, draft.last, tuple(draft.pieces)))
+    return tuple(terms)
 
 
 def _with_whole_codes(word: Sequence[Morpheme]) -> Iterator[tuple[str, str, int, int]]:
@@ -103,26 +127,33 @@ def _with_whole_codes(word: Sequence[Morpheme]) -> Iterator[tuple[str, str, int,
     while start < len(word):
         form, tag = word[start]
         stop = start + 1
-        if tag in ("SL", "SN"):
-            while stop < len(word) and (
-                word[stop][1] in ("SL", "SN") or word[stop][0] in _CODE_SIGNS
-            ):
+        if tag in _CODE_TAGS:
+            while stop < len(word) and _continues_code(*word[stop]):
                 stop += 1
-            forms = [form.lower() for form, _ in word[start:stop]]
-            owner = [start + i for i, form in enumerate(forms) for _ in form]
-            for match in _CODE.finditer("".join(forms)):
-                code = match[0].replace(",", "")
-                yield (
-                    code,
-                    "SN" if code[0].isdigit() else "SL",
-                    owner[match.start()],
-                    owner[match.end() - 1],
-                )
+            yield from _codes(word, start, stop)
         elif tag == NO_TAG:
             yield form, tag, start, start
         else:
-            yield "".join(form.lower().split()), tag.partition("-")[0], start, start
+            unspaced = "".join(form.lower().split())
+            plain_tag = tag.partition("-")[0]  # VV-I, an irregular verb, is a VV
+            yield unspaced, plain_tag, start, start
         start = stop
+
+
+def _continues_code(form: str, tag: str) -> bool:
+    return tag in _CODE_TAGS or form in _CODE_SIGNS
+
+
+def _codes(word: Sequence[Morpheme], start: int, stop: int) -> Iterator[tuple[str, str, int, int]]:
+    """The codes in a run of letters, digits and signs."""
+    forms = [form.lower() for form, _ in word[start:stop]]
+    morpheme_at = []  # by character
+    for position, form in enumerate(forms, start):
+        morpheme_at += [position] * len(form)
+    for match in _CODE.finditer("".join(forms)):
+        code = match[0].replace(",", "")
+        tag = "SN" if code[0].isdigit() else LATIN
+        yield code, tag, morpheme_at[match.start()], morpheme_at[match.end() - 1]
 
 
 def _is_prefix(form: str, tag: str, noun_follows: bool) -> bool:
@@ -135,80 +166,85 @@ def _begin(form: str, tag: str, noun_follows: bool) -> tuple[str, str, _Kind] | 
     if tag == NO_TAG:
         return form, tag, _Kind.CLOSED
     if _is_prefix(form, tag, noun_follows) or (noun_follows and form in NEGATING_PREFIXES):
-        return form, "NNG", _Kind.PREFIX
-    if tag in ("SL", "SN"):
+        return form, COMMON_NOUN, _Kind.PREFIX
+    if tag in _CODE_TAGS:
         return form, tag, _Kind.CODE
-    if tag in ("VV", "VA", "VCN") or (tag == "VX" and form in NEGATING_AUXILIARIES):
-        return form + "다", "VA" if tag == "VCN" else tag, _Kind.CLOSED
-    if not any(map(str.isalnum, _JAMO.sub("", form))):
+    if tag == "VCN":
+        return form + "다", "VA", _Kind.CLOSED
+    if tag in PREDICATES or (tag == "VX" and form in NEGATING_AUXILIARIES):
+        return form + "다", tag, _Kind.CLOSED
+    if not any(map(str.isalnum, _JAMO.sub("", form))):  # only signs and loose letters, as in ㅋㅋ
         return None
-    if tag in (*_STEMS, NUMERAL) or (tag == "NNB" and form in _UNITS):
+    if tag in (*_STEMS, NUMERAL) or (tag == BOUND_NOUN and form in _UNITS):
         return form, tag, _Kind.NOUN
-    if (
-        tag == "UN"
-        or tag.startswith("USER")
-        or (tag == "IC" and form in _NOUNS_TAKEN_FOR_INTERJECTIONS)
-    ):
-        return form, "NNG", _Kind.NOUN
+    if tag == "UN" or tag.startswith("USER"):
+        return form, COMMON_NOUN, _Kind.NOUN
+    if tag == "IC" and form in _NOUNS_TAKEN_FOR_INTERJECTIONS:
+        return form, COMMON_NOUN, _Kind.NOUN
     if tag in ("MAG", "SH"):
         return form, tag, _Kind.CLOSED
     if tag == "SW" and form.isalpha():  # kana, Cyrillic and other scripts
-        return form, "SL", _Kind.CLOSED
+        return form, LATIN, _Kind.CLOSED
     return None
 
 
 def _extend(term: _Draft, form: str, tag: str, last: int, noun_follows: bool) -> bool:
     """Join a morpheme to the term that it touches, if a rule says so."""
     is_noun = term.kind in (_Kind.NOUN, _Kind.PREFIX)
-    is_light_verb = tag in ("XSV", "XSA") or (tag in ("VV", "VA", "VX") and form in ("하", "되"))
+    is_verb_suffix = tag in ("XSV", "XSA")
+    is_light_verb = is_verb_suffix or (tag in ("VV", "VA", "VX") and form in ("하", "되"))
+    is_adverb_with_hada = is_light_verb and form == "하" and term.pos == "MAG"
     predicate = "VA" if tag in ("XSA", "VA") else "VV"
 
-    if (
-        term.pos == "MAG"
-        and form == "하"
-        and is_light_verb
-        and (tag[0] == "X" or term.text == "못")
-    ):
+    if is_adverb_with_hada and term.text == "못":
+        term.join("하다", "VX", _Kind.CLOSED, last)
+    elif is_adverb_with_hada and is_verb_suffix:
         if term.text == "안":
             term.last = last  # 안해요 is the negation and nothing else
         else:
-            term.join("하다", "VX" if term.text == "못" else predicate, _Kind.CLOSED, last)
-    elif is_light_verb and (is_noun or (term.kind is _Kind.CODE and tag[0] == "X")):
-        if (term.pos == "XR" and form != "되") or (
-            tag == "XSA" and form != "하"
-        ):  # 깨끗하다, 사랑스럽다
+            term.join("하다", predicate, _Kind.CLOSED, last)
+    elif (is_noun and is_light_verb) or (is_verb_suffix and term.kind is _Kind.CODE):
+        completes_root = term.pos == ROOT and form != "되"  # 깨끗하다
+        derives_adjective = tag == "XSA" and form != "하"  # 사랑스럽다
+        if completes_root or derives_adjective:
             term.join(form + "다", predicate, _Kind.CLOSED, last)
         else:  # 친절했다 → 친절
-            term.kind, term.last = _Kind.CLOSED, last
+            term.close(last)
     elif is_noun and tag == "XSM":
         term.join(form, "MAG", _Kind.CLOSED, last)
     elif is_noun and form in ("있", "없") and term.text in _FUSED_WITH_EXISTENCE:
         term.pieces = [term.text + form + "다"]
-        term.pos, term.kind, term.last = "VA", _Kind.CLOSED, last
+        term.pos = "VA"
+        term.close(last)
     elif term.pos == "SN" and term.kind is not _Kind.CLOSED and _is_unit(form, tag, term.text):
         term.join(form, "SN", _Kind.NOUN, last)
-    elif term.kind is _Kind.PREFIX and tag in ("SN", "SL"):  # 제2차, 무msg
-        term.join(form, "SN" if tag == "SN" else "NNG", _Kind.CODE, last)
+    elif term.kind is _Kind.PREFIX and tag in _CODE_TAGS:  # 제2차, 무msg
+        pos = "SN" if tag == "SN" else COMMON_NOUN
+        term.join(form, pos, _Kind.CODE, last)
     elif _joins_as_noun(term, form, tag, noun_follows):
-        pos = (
-            tag
-            if tag == "XR"
-            else "SN"
-            if term.pos == "SN"
-            else "NNP"
-            if "NNP" in (term.pos, tag)
-            else "NNG"
-        )
-        term.join(form, pos, _Kind.PREFIX if tag == "XPN" else _Kind.NOUN, last)
+        kind = _Kind.PREFIX if tag == "XPN" else _Kind.NOUN
+        term.join(form, _compound_pos(term.pos, tag), kind, last)
     else:
         return False
     return True
 
 
+def _compound_pos(pos: str, tag: str) -> str:
+    """The part of speech of a term once a morpheme with this tag has joined it as a noun."""
+    if tag == ROOT:
+        return ROOT
+    if pos == "SN":
+        return "SN"
+    if PROPER_NOUN in (pos, tag):
+        return PROPER_NOUN
+    return COMMON_NOUN
+
+
 def _is_unit(form: str, tag: str, number: str) -> bool:
     follows_number = number[-1].isdigit() or number[-1] in "십백천만억조"
-    is_bound = tag in ("NNB", "NR", "XSN") and form not in _NEVER_UNITS | _DROPPED_SUFFIXES - {"분"}
-    return follows_number and (is_bound or (tag == "NNG" and form in _UNITS))
+    is_bound = tag in (BOUND_NOUN, NUMERAL, "XSN") and form not in _NOT_AFTER_NUMBERS
+    is_listed = tag == COMMON_NOUN and form in _UNITS
+    return follows_number and (is_bound or is_listed)
 
 
 def _joins_as_noun(term: _Draft, form: str, tag: str, noun_follows: bool) -> bool:
@@ -220,8 +256,11 @@ def _joins_as_noun(term: _Draft, form: str, tag: str, noun_follows: bool) -> boo
         return False
     if tag == "XSN":
         return True
-    is_piece = tag in (*_STEMS, NUMERAL) or (tag == "NNB" and (form in _UNITS or form == "식"))
-    return is_piece and (len(form) == 1 or (term.kind is _Kind.NOUN and len(term.text) == 1))
+    is_joinable_bound_noun = tag == BOUND_NOUN and (form in _UNITS or form == "식")
+    if tag not in (*_STEMS, NUMERAL) and not is_joinable_bound_noun:
+        return False
+    # Two nouns join only if one of them is a single syllable.
+    return len(form) == 1 or (term.kind is _Kind.NOUN and len(term.text) == 1)
 
 
 def searchable_parts(text: str, pieces: Sequence[str]) -> set[str]:

@@ -10,7 +10,6 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from malmoi.support.arrays import offsets_of
 from malmoi.support.files import replacing
 
 # A stage that writes this table, with a column `key`, keeps only the cached rows with those keys from pruning.
@@ -57,34 +56,49 @@ class Cache:
             return None
 
     def batches(self, *columns: str) -> Iterator[pa.Table]:
-        return (batch for path in self.paths() if (batch := self.read(path, *columns)) is not None)
+        for path in self.paths():
+            batch = self.read(path, *columns)
+            if batch is not None:
+                yield batch
+
+    def keys_by_path(self) -> dict[Path, pa.ChunkedArray]:
+        """The column `key` of each batch that can be read."""
+        keys = {}
+        for path in self.paths():
+            batch = self.read(path, "key")
+            if batch is not None:
+                keys[path] = batch["key"]
+        return keys
 
     def retain(self, keys: pa.ChunkedArray) -> None:
         """Drop the rows with other keys."""
-        cached = {
-            path: batch["key"]
-            for path in self.paths()
-            if (batch := self.read(path, "key")) is not None
-        }
-        every = pa.chunked_array(
-            [chunk for column in cached.values() for chunk in column.chunks], keys.type
-        )
-        is_needed = pc.is_in(every, value_set=keys)
-        starts = offsets_of(pa.array(map(len, cached.values()), pa.int64()).to_numpy())
-        for (path, column), start in zip(cached.items(), starts.tolist(), strict=False):
-            if not pc.all(needed := is_needed[start : start + len(column)], min_count=0).as_py():
-                if pc.any(needed).as_py() and (batch := self.read(path)) is not None:
-                    self.add(_without_unused_values(batch.filter(needed)))
-                path.unlink(missing_ok=True)
+        cached = self.keys_by_path()
+        # One look-up for all batches, so that `keys` is hashed only once.
+        chunks = [chunk for column in cached.values() for chunk in column.chunks]
+        is_needed = pc.is_in(pa.chunked_array(chunks, keys.type), value_set=keys)
+        start = 0
+        for path, column in cached.items():
+            stop = start + len(column)
+            self._retain_rows(path, is_needed[start:stop])
+            start = stop
+
+    def _retain_rows(self, path: Path, is_needed: pa.ChunkedArray) -> None:
+        if pc.all(is_needed, min_count=0).as_py():
+            return
+        if pc.any(is_needed).as_py():
+            batch = self.read(path)
+            if batch is not None:
+                self.add(_without_unused_values(batch.filter(is_needed)))
+        path.unlink(missing_ok=True)
 
 
 def _without_unused_values(batch: pa.Table) -> pa.Table:
     """A coded column would keep a dropped row's strings in its dictionary."""
     for position, field in enumerate(batch.schema):
-        if pa.types.is_list(field.type) and pa.types.is_dictionary(kind := field.type.value_type):
+        if pa.types.is_list(field.type) and pa.types.is_dictionary(field.type.value_type):
+            coded_type = field.type.value_type
             lists = batch[field.name].combine_chunks()
-            values = lists.values.cast(kind.value_type).cast(kind)
-            batch = batch.set_column(
-                position, field, pa.ListArray.from_arrays(lists.offsets, values, field.type)
-            )
+            values = lists.values.cast(coded_type.value_type).cast(coded_type)
+            recoded = pa.ListArray.from_arrays(lists.offsets, values, field.type)
+            batch = batch.set_column(position, field, recoded)
     return batch

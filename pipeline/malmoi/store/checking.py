@@ -25,46 +25,55 @@ def faults_of(folder: Folder, build: Manifest, checked: set[str]) -> Iterator[Fa
         checked.add(listed.fingerprint)
         path = folder.output_path(listed)
         # An output that was made again holds the same rows, but maybe not the same bytes.
-        if (output := read_output(path)) is None:
+        output = read_output(path)
+        if output is None:
             yield _fault(path / "output.json")
         for name, record in (output or listed).tables.items():
-            if not (file := table_path(path, name)).is_file() or checksum(file) != record.sha256:
+            file = table_path(path, name)
+            if not file.is_file() or checksum(file) != record.sha256:
                 yield _fault(file)
 
 
 def verify(folder: Folder) -> list[Fault]:
     """Needs the lock."""
-    builds, checked = folder.builds(), set[str]()
+    builds = folder.builds()
     readable = {folder.manifest_path(build.build) for build in builds}
     faults = [_fault(path) for path in folder.manifest_paths() if path not in readable]
+
+    is_pointer_whole = True
     try:
-        live, is_pointer_whole = folder.live(), True
+        live = folder.live()
     except DamagedError:
-        live, is_pointer_whole = (
-            next((build for build in reversed(builds) if build.is_good), None),
-            False,
-        )
-        faults = faults or [_fault(folder.pointer)]
-    faults += faults_of(folder, live, checked) if live else []
+        is_pointer_whole = False
+        live = next((build for build in reversed(builds) if build.is_good), None)
+        if not faults:  # else a damaged manifest explains it
+            faults.append(_fault(folder.pointer))
+
+    checked: set[str] = set()
+    if live:
+        faults += faults_of(folder, live, checked)
     # No later build makes again what only an earlier one held.
-    beyond_repair = [fault for build in builds for fault in faults_of(folder, build, checked)]
-    lost = {fault.path.parent for fault in beyond_repair}
-    dropped = [
-        build
-        for build in builds
-        if not lost.isdisjoint(map(folder.output_path, build.stages.values()))
-    ]
+    beyond_repair: list[Fault] = []
+    for build in builds:
+        beyond_repair += faults_of(folder, build, checked)
     faults += beyond_repair
-    for path in [
-        *(fault.path for fault in faults),
-        *(folder.manifest_path(build.build) for build in dropped),
-    ]:
-        if path.exists():
-            (folder.path / "damaged").mkdir(exist_ok=True)
-            path.replace(folder.path / "damaged" / f"{uuid.uuid4().hex}-{path.name}")
+    lost_outputs = {fault.path.parent for fault in beyond_repair}
+
+    for fault in faults:
+        _set_aside(folder, fault.path)
+    for build in builds:
+        if any(folder.output_path(output) in lost_outputs for output in build.stages.values()):
+            _set_aside(folder, folder.manifest_path(build.build))
     if not is_pointer_whole:
         folder.switch_to(live.build if live else None)
     return faults
+
+
+def _set_aside(folder: Folder, path: Path) -> None:
+    if path.exists():
+        damaged = folder.path / "damaged"
+        damaged.mkdir(exist_ok=True)
+        path.replace(damaged / f"{uuid.uuid4().hex}-{path.name}")
 
 
 def _fault(path: Path) -> Fault:

@@ -18,7 +18,9 @@ class ColumnDigest:
 
     def __init__(self) -> None:
         self._rows = 0
-        self._nulls, self._lengths, self._values = (hashlib.sha256() for _ in range(3))
+        self._nulls = hashlib.sha256()
+        self._lengths = hashlib.sha256()
+        self._values = hashlib.sha256()
         self._items: ColumnDigest | None = None
 
     def update(self, column: pa.ChunkedArray) -> None:
@@ -27,32 +29,42 @@ class ColumnDigest:
 
     def hexdigest(self) -> str:
         streams = [stream.hexdigest() for stream in (self._nulls, self._lengths, self._values)]
-        return fingerprint([self._rows, streams, self._items and self._items.hexdigest()])
+        items = self._items.hexdigest() if self._items else None
+        return fingerprint([self._rows, streams, items])
 
     def _add(self, array: pa.Array) -> None:
         if pa.types.is_dictionary(array.type):
             array = array.dictionary_decode()
         if array.null_count:
-            self._nulls.update(
-                (np.flatnonzero(array.is_null().to_numpy(zero_copy_only=False)) + self._rows).data
-            )
+            is_null = array.is_null().to_numpy(zero_copy_only=False)
+            null_rows = np.flatnonzero(is_null) + self._rows
+            self._nulls.update(null_rows.data)
         self._rows += len(array)
+
         array = array.drop_null()
         if not len(array):
             return
-        if array.type in (
-            pa.string(),
-            pa.large_string(),
-            pa.large_binary(),
-        ) or pa.types.is_fixed_size_binary(array.type):
-            array = array.cast(pa.large_binary())
-            _, offset_buffer, data = array.buffers()
-            offsets = np.frombuffer(offset_buffer, np.int64)[array.offset :][: len(array) + 1]
-            self._lengths.update(np.diff(offsets).astype(np.int32).data)
-            self._values.update(data[int(offsets[0]) : int(offsets[-1])])
+        if _holds_bytes(array.type):
+            self._add_bytes(array.cast(pa.large_binary()))
         elif pa.types.is_nested(array.type):
-            self._lengths.update(pc.list_value_length(array).to_numpy())
-            self._items = self._items or ColumnDigest()
-            self._items._add(array.flatten())
+            self._add_lists(array)
         else:
             self._values.update(array.to_numpy(zero_copy_only=False).view(np.uint8))
+
+    def _add_bytes(self, array: pa.LargeBinaryArray) -> None:
+        _, offset_buffer, data = array.buffers()
+        # A slice shares the buffers of the whole array.
+        offsets = np.frombuffer(offset_buffer, np.int64)[array.offset :][: len(array) + 1]
+        self._lengths.update(np.diff(offsets).astype(np.int32).data)
+        self._values.update(data[int(offsets[0]) : int(offsets[-1])])
+
+    def _add_lists(self, array: pa.Array) -> None:
+        self._lengths.update(pc.list_value_length(array).to_numpy())
+        if self._items is None:
+            self._items = ColumnDigest()
+        self._items._add(array.flatten())
+
+
+def _holds_bytes(data_type: pa.DataType) -> bool:
+    variable_length = (pa.string(), pa.large_string(), pa.large_binary())
+    return data_type in variable_length or pa.types.is_fixed_size_binary(data_type)

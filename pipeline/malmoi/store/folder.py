@@ -51,14 +51,15 @@ class Folder:
         self._drafts = self.path / "drafts"
 
     def live_id(self) -> str | None:
-        return (
-            _read(self.pointer, Pointer).live
-            if self.pointer.is_file() or self.manifest_paths()
-            else None
-        )
+        if not self.pointer.is_file() and not self.manifest_paths():
+            return None
+        return _read(self.pointer, Pointer).live
 
     def live(self) -> Manifest | None:
-        return _read(self.manifest_path(live), Manifest) if (live := self.live_id()) else None
+        live_id = self.live_id()
+        if not live_id:
+            return None
+        return _read(self.manifest_path(live_id), Manifest)
 
     def manifest(self, build: str | None = None) -> Manifest:
         """The named build, or the live one."""
@@ -67,7 +68,8 @@ class Folder:
             return _read(self.manifest_path(str(build)), Manifest)
         if build is not None and known:
             raise InputError(f'{self.path} has no build "{build}". {hint(build, known)}')
-        if (live := self.live()) is None:
+        live = self.live()
+        if live is None:
             raise InputError(
                 f"{self.path} holds no live build. Make one: malmoi build FILE --out {self.path}"
             )
@@ -83,29 +85,32 @@ class Folder:
 
     def before(self, build: Manifest) -> str | None:
         """The last build that was live before this one was made, and was not rolled back."""
-        return next(
-            (b.build for b in reversed(self.builds()) if b.number < build.number and b.is_good),
-            None,
-        )
+        for other in reversed(self.builds()):
+            if other.number < build.number and other.is_good:
+                return other.build
+        return None
 
     def open_tables(self, output: Output) -> dict[str, StoredTable]:
         path = self.output_path(output)
         return {
-            n: StoredTable(table_path(path, n), t.rows, list(t.columns), t.coded)
-            for n, t in output.tables.items()
+            name: StoredTable(table_path(path, name), table.rows, list(table.columns), table.coded)
+            for name, table in output.tables.items()
         }
 
     def find(self, planned: Output) -> Output | None:
         """The stored output with the same fingerprint, if all its files are there."""
         path = self.output_path(planned)
         output = read_output(path)
-        with suppress(FileNotFoundError):
-            if output and all(
-                table_path(path, name).stat().st_size == t.bytes
-                for name, t in output.tables.items()
-            ):
-                return output
-        return None
+        if output is None:
+            return None
+        for name, table in output.tables.items():
+            try:
+                size = table_path(path, name).stat().st_size
+            except FileNotFoundError:
+                return None
+            if size != table.bytes:
+                return None
+        return output
 
     @contextmanager
     def writing(self) -> Iterator[None]:
@@ -124,9 +129,7 @@ class Folder:
                 _write(self.pointer, Pointer())
             with suppress(DamagedError):  # that is for `verify` to mend
                 _read(self.pointer, Pointer)  # touch nothing of a newer format
-            self._drafts.mkdir(exist_ok=True)
-            for path in filter(lambda path: _DRAFT.fullmatch(path.name), self._drafts.iterdir()):
-                shutil.rmtree(path) if path.is_dir() else path.unlink()
+            self._clear_drafts()
             yield
         finally:
             lock.release()
@@ -152,7 +155,8 @@ class Folder:
         path = self.output_path(output)
         path.parent.mkdir(parents=True, exist_ok=True)
         if path.exists():  # an output that lost a file
-            for file in sorted(draft.iterdir(), key=lambda file: file.suffix == ".json"):
+            record_last = sorted(draft.iterdir(), key=lambda file: file.suffix == ".json")
+            for file in record_last:
                 file.replace(path / file.name)
             flush(path)
         else:
@@ -171,15 +175,25 @@ class Folder:
         if self.manifest_paths() or (self.pointer.exists() and self._drafts.exists()):
             return True
         with suppress(DamagedError):
-            return bool(_read(self.pointer, Pointer))
+            _read(self.pointer, Pointer)
+            return True
         return False
+
+    def _clear_drafts(self) -> None:
+        self._drafts.mkdir(exist_ok=True)
+        for path in self._drafts.iterdir():
+            if not _DRAFT.fullmatch(path.name):
+                continue
+            if path.is_dir():
+                shutil.rmtree(path)
+            else:
+                path.unlink()
 
     def _refuse_foreign_files(self) -> None:
         if self.path.is_file():
             raise InputError(f"{self.path} is a file. Pass --out with a folder.")
-        names = {
-            entry.name for entry in self.path.glob("*") if entry.suffix != ".draft"
-        } - _HARMLESS
+        names = {entry.name for entry in self.path.glob("*") if entry.suffix != ".draft"}
+        names -= _HARMLESS
         if names and not self.is_ours():
             raise InputError(
                 f"{self.path} holds files that malmoi did not write, such as {min(names)}. "

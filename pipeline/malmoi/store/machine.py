@@ -15,11 +15,14 @@ import pyarrow as pa
 from malmoi.errors import InputError, MalmoiError
 
 _CONTAINER_LIMITS = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes")
-_SECONDS_TO_CONNECT, _SECONDS_FOR_A_WORKER = 10, 60
+_SECONDS_TO_CONNECT = 10
+_SECONDS_FOR_A_WORKER = 60
 
 
 def all_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    if hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
 
 
 def half_the_memory() -> int:
@@ -37,8 +40,10 @@ def give_back_memory() -> None:
     """Allocators keep what a stage has freed, each for itself. The next stage's peak would come on top of that."""
     gc.collect()
     pa.default_memory_pool().release_unused()
-    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
-        trim(0)
+    if sys.platform == "linux":
+        malloc_trim = getattr(ctypes.CDLL(None), "malloc_trim", None)  # only glibc has it
+        if malloc_trim:
+            malloc_trim(0)
 
 
 @dataclass(frozen=True)
@@ -68,4 +73,6 @@ def on_cluster(address: str) -> Iterator[tuple[Executor, int]]:
             raise MalmoiError(
                 f"The scheduler at {address} has no workers. Start one: dask worker {address}"
             ) from None
-        yield client.get_executor(pure=False), sum(client.nthreads().values())
+        executor = client.get_executor(pure=False)
+        slots = sum(client.nthreads().values())
+        yield executor, slots

@@ -6,27 +6,29 @@ from typing import Any
 
 from malmoi.settings import Settings
 from malmoi.store.digest import fingerprint
-from malmoi.store.manifest import Output
+from malmoi.store.manifest import Output, TableRecord
 from malmoi.store.stage import Stage
 from malmoi.support.files import checksum
 
 
 def plan(stage: Stage[Any], settings: Settings, outputs: Mapping[str, Output]) -> Output | None:
     """The output's record before it has tables, or None if an input is missing."""
-    records = {name: table for output in outputs.values() for name, table in output.tables.items()}
-    read = stage.columns_read(settings)
-    if not read.keys() <= {*records, *stage.optional}:
-        return None
-    inputs = {
-        f"{table}.{column}": records[table].columns.get(column, "absent")
-        for table, columns in read.items()
-        for column in columns
-        if table in records
-    }
-    decisive: dict[str, Any] = _own_part(stage, settings) | {
-        "stage": stage.name,
-        "inputs": inputs | dict(stage.outside),
-    }
+    records: dict[str, TableRecord] = {}
+    for output in outputs.values():
+        records |= output.tables
+
+    inputs = {}
+    for table, columns in stage.columns_read(settings).items():
+        if table in records:
+            for column in columns:
+                inputs[f"{table}.{column}"] = records[table].columns.get(column, "absent")
+        elif table not in stage.optional:
+            return None
+    inputs.update(stage.outside)
+
+    decisive = _own_part(stage, settings)
+    decisive["stage"] = stage.name
+    decisive["inputs"] = inputs
     return Output(fingerprint=fingerprint(decisive), **decisive)
 
 
@@ -34,10 +36,11 @@ def own_changes(stage: Stage[Any], settings: Settings, previous: Output) -> list
     """What differs from an earlier output, apart from the input."""
     now = _own_part(stage, settings)
     changed = [f"{stage.name}.{key}" for key in differing(now["settings"], previous.settings)]
-    changed += [
-        f"the version of {name}" for name in differing(now["libraries"], previous.libraries)
-    ]
-    return changed + ["malmoi's method"] * (stage.version != previous.version)
+    for library in differing(now["libraries"], previous.libraries):
+        changed.append(f"the version of {library}")
+    if stage.version != previous.version:
+        changed.append("malmoi's method")
+    return changed
 
 
 def differing(first: Mapping[str, Any], second: Mapping[str, Any]) -> list[str]:

@@ -25,7 +25,8 @@ class Watcher:
         logger.debug("%s: %d of %d", stage, done, total)
 
     def finished(self, stage: str, result: StageResult) -> None:
-        logger.info("%s: %s", stage, " ".join([result.state, result.reason or "", *result.notes]))
+        summary = " ".join([result.state, result.reason or "", *result.notes])
+        logger.info("%s: %s", stage, summary)
 
     def warned(self, message: str) -> None:
         logger.warning("%s", message)

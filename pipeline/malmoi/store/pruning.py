@@ -10,7 +10,8 @@ import pyarrow as pa
 
 from malmoi.store.cache import KEYS_TABLE
 from malmoi.store.folder import Folder, read_output
-from malmoi.store.manifest import Manifest
+from malmoi.store.manifest import Manifest, Output
+from malmoi.store.tables import StoredTable
 from malmoi.store.writer import table_path
 
 _FINGERPRINT = re.compile("[0-9a-f]{24}")
@@ -19,30 +20,24 @@ _SET_ASIDE = re.compile("[0-9a-f]{32}-.+")
 
 def prune(folder: Folder, keep: int, *, is_unchanged: bool = False) -> list[str]:
     """Keep the live build, the newest others up to `keep` in all, and a newer one that is held. Names the rest."""
-    live, builds = folder.live(), folder.builds()
+    live = folder.live()
+    builds = folder.builds()
     if live is None and not builds:
         return []  # an unfinished first build, which the next run resumes
-    others = sorted(
-        (build for build in builds if not build.held and build != live),
-        key=lambda build: build.is_good,
-    )
-    kept = [
-        *filter(None, [live]),
-        *others[::-1][: keep - bool(live)],
-        *(build for build in builds[-1:] if build.held),
-    ]
+    kept = _builds_to_keep(builds, live, keep)
     removed = [build.build for build in builds if build not in kept]
     for name in removed:
         folder.manifest_path(name).unlink()
 
     unneeded = _unneeded(folder, "*", kept)
-    if (
-        unneeded or not is_unchanged
-    ):  # the slow part. It comes first, so that a kill leaves a sign that it is due.
+    # The slow part comes first, so that a kill leaves a sign that it is due.
+    if unneeded or not is_unchanged:
         _prune_caches(folder, kept)
     _remove_outputs(unneeded, builds)
-    aside = folder.path / "damaged"
-    _remove([path for path in aside.glob("*") if _SET_ASIDE.fullmatch(path.name)], aside)
+
+    damaged = folder.path / "damaged"
+    set_aside = [path for path in damaged.glob("*") if _SET_ASIDE.fullmatch(path.name)]
+    _remove(set_aside, damaged)
     return removed
 
 
@@ -52,8 +47,22 @@ def drop_unfinished(folder: Folder, stage: str) -> None:
     _remove_outputs(_unneeded(folder, stage, builds), builds)
 
 
+def _builds_to_keep(builds: Sequence[Manifest], live: Manifest | None, keep: int) -> list[Manifest]:
+    kept = [live] if live else []
+    others = [build for build in reversed(builds) if not build.held and build != live]
+    others.sort(key=lambda build: not build.is_good)  # the good ones first, each newest first
+    kept += others[: keep - len(kept)]
+    if builds and builds[-1].held:
+        kept.append(builds[-1])
+    return kept
+
+
+def _outputs_of(builds: Sequence[Manifest]) -> list[Output]:
+    return [output for build in builds for output in build.stages.values()]
+
+
 def _unneeded(folder: Folder, stages: str, kept: Sequence[Manifest]) -> list[Path]:
-    needed = {folder.output_path(output) for build in kept for output in build.stages.values()}
+    needed = {folder.output_path(output) for output in _outputs_of(kept)}
     return [
         path
         for path in folder.path.glob(f"stages/{stages}/*")
@@ -62,32 +71,38 @@ def _unneeded(folder: Folder, stages: str, kept: Sequence[Manifest]) -> list[Pat
 
 
 def _remove_outputs(paths: Sequence[Path], known: Sequence[Manifest]) -> None:
-    tables = {
-        table for build in known for output in build.stages.values() for table in output.tables
-    }
+    known_tables = {table for output in _outputs_of(known) for table in output.tables}
     for path in paths:
-        names = output.tables if (output := read_output(path)) else tables
-        _remove([*(table_path(path, table) for table in names), path / "output.json"], path)
+        output = read_output(path)
+        tables = output.tables if output else known_tables
+        files = [table_path(path, table) for table in tables]
+        _remove([*files, path / "output.json"], path)
 
 
 def _prune_caches(folder: Folder, kept: Sequence[Manifest]) -> None:
-    outputs = {output.fingerprint: output for build in kept for output in build.stages.values()}
-    users = defaultdict(list)
+    outputs = {output.fingerprint: output for output in _outputs_of(kept)}
+    key_tables = defaultdict(list)  # by cache: each user's table of keys, or None
     for output in outputs.values():
         for name in output.caches:
-            users[name].append(folder.open_tables(output).get(KEYS_TABLE))
+            key_tables[name].append(folder.open_tables(output).get(KEYS_TABLE))
+
     for path in folder.path.glob("cache/*"):
         if not _FINGERPRINT.fullmatch(path.name):
             continue
-        cache, tables = folder.cache_named(path.name), users[path.name]
+        cache = folder.cache_named(path.name)
+        tables = key_tables[path.name]
+        readable = [table for table in tables if table and table.is_there]
         if not tables:
             cache.clear()
-        elif all(table and table.is_there for table in tables):
-            cache.retain(
-                pa.chunked_array(
-                    [c for table in tables if table for c in table.read()["key"].chunks]
-                )
-            )
+        elif len(readable) == len(tables):  # a user without keys may need any row
+            cache.retain(_keys_in(readable))
+
+
+def _keys_in(tables: Sequence[StoredTable]) -> pa.ChunkedArray:
+    chunks = []
+    for table in tables:
+        chunks += table.read()["key"].chunks
+    return pa.chunked_array(chunks)
 
 
 def _remove(files: Sequence[Path], folder: Path) -> None:

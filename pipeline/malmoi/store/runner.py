@@ -21,6 +21,7 @@ from malmoi.store.planning import plan, with_needs
 from malmoi.store.progress import StageResult, Watcher
 from malmoi.store.pruning import drop_unfinished, prune
 from malmoi.store.stage import Context, Skip, Stage
+from malmoi.store.tables import StoredTable
 from malmoi.store.writer import write_tables
 
 _SECONDS_WORTH_TIDYING = 1  # a quicker stage has left little behind
@@ -43,7 +44,9 @@ class Run:
     def execute(
         self, stages: Sequence[Stage[Any]], settings: Mapping[str, Settings], only: Collection[str]
     ) -> None:
-        wanted, live, self.outputs = with_needs(stages, only), self.folder.live(), {}
+        wanted = with_needs(stages, only)
+        live = self.folder.live()
+        self.outputs = {}
         for stage in stages:
             if stage.name in wanted:
                 result = self._ensure(stage, settings[stage.name])
@@ -54,30 +57,24 @@ class Run:
 
     def conclude(self, gate: Gate, keep: int) -> Manifest:
         """Record the outputs as a build, make it live unless the gate objects, and prune."""
-        folder, content = self.folder, _content(self.outputs)
-        live, builds = folder.live(), folder.builds()
-        for build in (
-            build for build in builds if build.held
-        ):  # nobody should accept one after this run
-            folder.manifest_path(build.build).unlink()
-        if live and _content(live.stages) == content:
+        folder = self.folder
+        live = folder.live()
+        builds = folder.builds()
+        for build in builds:
+            if build.held:  # nobody should accept one after this run
+                folder.manifest_path(build.build).unlink()
+
+        if live and _content(live.stages) == _content(self.outputs):
             if objections := gate(live, None):
                 self.watcher.warned(
                     f"Nothing changed, but the live build fails the gate: {'; '.join(objections)}."
                 )
             manifest = live.model_copy(update={"keep": keep})
         else:
-            now, number = datetime.now(UTC), builds[-1].number + 1 if builds else 1
-            name = f"{now:%Y%m%d-%H%M%S}-{content[:6]}"
-            manifest = Manifest(
-                build=name,
-                number=number,
-                created=now.isoformat(),
-                malmoi=version("malmoi"),
-                stages=self.outputs,
-                keep=keep,
-            )
+            number = builds[-1].number + 1 if builds else 1
+            manifest = _new_manifest(self.outputs, number, keep)
             manifest.held = gate(manifest, live)
+
         if manifest != live:
             folder.record(manifest)
             if not manifest.held:
@@ -106,10 +103,12 @@ class Run:
 
     def _ensure(self, stage: Stage[Any], settings: Settings) -> StageResult:
         started = time.perf_counter()
-        if (planned := plan(stage, settings, self.outputs)) is None:
+        planned = plan(stage, settings, self.outputs)
+        if planned is None:
             return StageResult("skipped", 0.0, "a stage that it needs was skipped")
         stored = self.folder.find(planned)
-        self.outputs[stage.name] = output = stored or self._build(stage, settings, planned)
+        output = stored or self._build(stage, settings, planned)
+        self.outputs[stage.name] = output
         return _result(output, reused=stored is not None, seconds=time.perf_counter() - started)
 
     def _build(self, stage: Stage[Any], settings: Settings, output: Output) -> Output:
@@ -120,9 +119,9 @@ class Run:
         self.watcher.started(stage.name)
         drop_unfinished(self.folder, stage.name)
         started = time.perf_counter()
-        tables = {
-            n: t for done in self.outputs.values() for n, t in self.folder.open_tables(done).items()
-        }
+        tables: dict[str, StoredTable] = {}
+        for earlier in self.outputs.values():
+            tables |= self.folder.open_tables(earlier)
         progress = partial(self.watcher.progressed, stage.name)
         with (
             self.folder.draft() as draft,
@@ -156,13 +155,24 @@ def _without_cycle_collection() -> Iterator[None]:
             gc.enable()
 
 
+def _new_manifest(outputs: dict[str, Output], number: int, keep: int) -> Manifest:
+    now = datetime.now(UTC)
+    return Manifest(
+        build=f"{now:%Y%m%d-%H%M%S}-{_content(outputs)[:6]}",
+        number=number,
+        created=now.isoformat(),
+        malmoi=version("malmoi"),
+        stages=outputs,
+        keep=keep,
+    )
+
+
 def _content(outputs: Mapping[str, Output]) -> str:
     return fingerprint({name: output.fingerprint for name, output in outputs.items()})
 
 
 def _result(output: Output, *, reused: bool, seconds: float) -> StageResult:
+    seconds = round(seconds, 3)
     if output.skipped:
-        return StageResult("skipped", round(seconds, 3), output.skipped)
-    return StageResult(
-        "reused" if reused else "built", round(seconds, 3), notes=tuple(output.notes)
-    )
+        return StageResult("skipped", seconds, output.skipped)
+    return StageResult("reused" if reused else "built", seconds, notes=tuple(output.notes))

@@ -73,15 +73,13 @@ class Stage(Generic[S]):
     reads: Mapping[str, tuple[str, ...]]  # table: columns
     writes: Mapping[str, pa.Schema]  # a batch may have further columns after the declared ones
     run: Callable[[Tables, S, Context], Batches]
-    also_reads: Callable[[S], Mapping[str, tuple[str, ...]]] = (
-        lambda settings: {}
-    )  # columns that a setting names
+    # The columns that a setting names.
+    also_reads: Callable[[S], Mapping[str, tuple[str, ...]]] = lambda settings: {}
     optional: tuple[str, ...] = ()  # tables that it does without if their stage was skipped
     libraries: tuple[str, ...] = ()  # the distributions whose version decides the result
     data_files: tuple[Path, ...] = ()  # malmoi's own files whose content decides the result
-    outside: Mapping[str, str] = field(
-        default_factory=dict
-    )  # checksums of inputs that are not tables
+    # The checksums of inputs that are not tables.
+    outside: Mapping[str, str] = field(default_factory=dict)
 
     def stored_settings(self, stored: Mapping[str, Any]) -> S:
         """The settings in a manifest, which another release may have written."""
@@ -89,17 +87,17 @@ class Stage(Generic[S]):
         try:
             return self.settings.model_validate(known)
         except ValidationError as invalid:
-            name = ".".join([self.name, *map(str, invalid.errors()[0]["loc"][:1])])
+            location = invalid.errors()[0]["loc"]
+            name = f"{self.name}.{location[0]}" if location else self.name
             raise MalmoiError(
                 f"This malmoi cannot use the build's setting {name}. Build again."
             ) from None
 
     def columns_read(self, settings: S) -> dict[str, tuple[str, ...]]:
-        more = self.also_reads(settings)
-        return {
-            table: (*self.reads.get(table, ()), *more.get(table, ()))
-            for table in {**self.reads, **more}
-        }
+        read = dict(self.reads)
+        for table, columns in self.also_reads(settings).items():
+            read[table] = (*read.get(table, ()), *columns)
+        return read
 
     def batches(self, tables: Tables, settings: S, context: Context) -> Batches:
         """Run on the declared columns, and give every declared table in its declared schema."""
@@ -110,9 +108,8 @@ class Stage(Generic[S]):
         unwritten = dict(self.writes)
         for name, batch in self.run(inputs, settings, context):
             declared = self.writes[name]
-            schema = pa.schema(
-                [*declared, *(f for f in batch.schema if f.name not in declared.names)]
-            )
+            further = [column for column in batch.schema if column.name not in declared.names]
+            schema = pa.schema([*declared, *further])
             unwritten.pop(name, None)
             yield name, batch.select(schema.names).cast(schema)
         for name, schema in unwritten.items():
@@ -129,10 +126,13 @@ class Stage(Generic[S]):
     def without_store(self, tables: Tables, settings: S) -> Tables:
         """The same for tables of any kind."""
         written: dict[str, list[pa.Table]] = {name: [] for name in self.writes}
-        with tempfile.TemporaryDirectory() as folder:
-            context = Context(
-                lambda key: Cache(Path(folder, fingerprint(key)), drafts=Path(folder)), Path(folder)
-            )
+        with tempfile.TemporaryDirectory() as path:
+            scratch = Path(path)
+
+            def open_cache(key: object) -> Cache:
+                return Cache(scratch / fingerprint(key), drafts=scratch)
+
+            context = Context(open_cache, scratch)
             for name, batch in self.batches(tables, settings, context):
                 written[name].append(batch)
         return {name: MemoryTable(*batches) for name, batches in written.items()}

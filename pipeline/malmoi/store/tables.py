@@ -40,9 +40,9 @@ class MemoryTable:
         return whole.select(columns) if columns else whole
 
     def shards(self, *columns: str) -> Iterator[pa.Table]:
-        return (
-            batch.select(columns) if columns else batch for batch in self._batches if len(batch)
-        )
+        for batch in self._batches:
+            if len(batch):
+                yield batch.select(columns) if columns else batch
 
 
 class StoredTable:
@@ -63,7 +63,9 @@ class StoredTable:
         return self._read(None, columns)
 
     def shards(self, *columns: str) -> Iterator[pa.Table]:
-        for group in range(self._open().num_row_groups if self.rows else 0):
+        if not self.rows:
+            return
+        for group in range(self._open().num_row_groups):
             yield self._read([group], columns)
 
     def close(self) -> None:
@@ -83,9 +85,12 @@ class StoredTable:
             raise damaged(self.path, error) from None
 
     def _read(self, groups: list[int] | None, columns: Sequence[str]) -> pa.Table:
-        file, chosen = self._open(), list(columns) or None
+        file = self._open()
+        chosen = list(columns) or None
         try:
-            return file.read(chosen) if groups is None else file.read_row_groups(groups, chosen)
+            if groups is None:
+                return file.read(chosen)
+            return file.read_row_groups(groups, chosen)
         except (OSError, pa.ArrowInvalid) as error:
             raise damaged(self.path, error) from None
 

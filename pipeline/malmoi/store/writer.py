@@ -28,8 +28,10 @@ def write_tables(batches: Batches, folder: Path) -> dict[str, TableRecord]:
             if name not in writers:
                 writers[name] = _TableWriter(table_path(folder, name), batch.schema)
                 files.callback(writers[name].close)
+            writer = writers[name]
             pending = [
-                background.submit(step, batch) for step in (writers[name].write, writers[name].hash)
+                background.submit(writer.write, batch),
+                background.submit(writer.hash, batch),
             ]
         for task in pending:
             task.result()

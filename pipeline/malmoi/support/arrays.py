@@ -17,9 +17,8 @@ CODED = pa.dictionary(pa.int32(), pa.string())
 
 
 def coded(codes: Array, values: Any) -> pa.DictionaryArray:
-    return pa.DictionaryArray.from_arrays(
-        codes.astype(np.int32, copy=False), pa.array(values, pa.string())
-    )
+    indices = codes.astype(np.int32, copy=False)
+    return pa.DictionaryArray.from_arrays(indices, pa.array(values, pa.string()))
 
 
 def codes_and_values(column: pa.ChunkedArray) -> tuple[Array, pa.Array]:
@@ -30,7 +29,7 @@ def codes_and_values(column: pa.ChunkedArray) -> tuple[Array, pa.Array]:
 def positions_in(column: pa.ChunkedArray, values: pa.ChunkedArray | pa.Array) -> Array:
     """Where each string of a coded column stands in `values`, or -1."""
     codes, distinct = codes_and_values(column)
-    positions: Array = pc.index_in(distinct, value_set=values).fill_null(-1).to_numpy()[codes]
+    positions: Array = _index_in(distinct, values)[codes]
     return positions
 
 
@@ -39,14 +38,16 @@ def positions_of_shards(
 ) -> Iterator[Array]:
     """The same for each of many columns. They are gone through twice, so that `values` is hashed only once."""
     distinct = [codes_and_values(column)[1] for column in columns()]
-    positions = (
-        pc.index_in(pa.chunked_array(distinct, pa.string()), value_set=values)
-        .fill_null(-1)
-        .to_numpy()
-    )
+    positions = _index_in(pa.chunked_array(distinct, pa.string()), values)
     starts = accumulate(map(len, distinct), initial=0)
     for column, start in zip(columns(), starts, strict=False):
-        yield positions[start:][codes_and_values(column)[0]]
+        codes, _ = codes_and_values(column)
+        yield positions[start:][codes]
+
+
+def _index_in(strings: pa.ChunkedArray | pa.Array, values: pa.ChunkedArray | pa.Array) -> Array:
+    positions: Array = pc.index_in(strings, value_set=values).fill_null(-1).to_numpy()
+    return positions
 
 
 def changes(*columns: Array) -> Array:
@@ -90,12 +91,15 @@ def top(scores: Array, k: int) -> Array:
         return np.zeros(0, dtype=np.int64)
     floor = np.partition(scores, -k)[-k] if k < len(scores) else -np.inf
     chosen = np.flatnonzero(scores >= floor)
-    return chosen[np.argsort(-scores[chosen], kind="stable")[:k]]
+    best_first = np.argsort(-scores[chosen], kind="stable")
+    return chosen[best_first[:k]]
 
 
 def slices_by_size(sizes: Array, target: int) -> Iterator[slice]:
     """Cut consecutive items into slices whose sizes add up to about `target`."""
-    for start, stop in pairwise(bounds_of(changes(offsets_of(sizes)[:-1] // target)).tolist()):
+    # A slice holds the items that start within the same multiple of `target`.
+    bounds = bounds_of(changes(offsets_of(sizes)[:-1] // target))
+    for start, stop in pairwise(bounds.tolist()):
         yield slice(start, stop)
 
 
@@ -103,12 +107,13 @@ def sum_by_key(keys: Array, counts: Array) -> tuple[Array, Array]:
     """The distinct keys in order, and the sum of the counts of each."""
     order = np.argsort(keys, kind="stable")
     firsts = np.flatnonzero(changes(keys[order]))
-    return keys[order[firsts]], np.add.reduceat(counts[order], firsts) if len(keys) else counts
+    distinct = keys[order[firsts]]
+    sums = np.add.reduceat(counts[order], firsts) if len(keys) else counts
+    return distinct, sums
 
 
 def hashes_of(strings: pa.ChunkedArray) -> Array:
     """64 bits for each, the same on every machine."""
     values = strings.cast(pa.large_binary()).to_pylist()
-    return np.frombuffer(
-        b"".join([blake2b(value, digest_size=8).digest() for value in values]), "<u8"
-    )
+    digests = [blake2b(value, digest_size=8).digest() for value in values]
+    return np.frombuffer(b"".join(digests), "<u8")

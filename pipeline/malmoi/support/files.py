@@ -11,7 +11,8 @@ from malmoi.errors import InputError
 
 
 def user_path(path: str | Path) -> Path:
-    return Path(os.path.expanduser(path))  # noqa: PTH111 (Path.expanduser raises for a name such as ~$a.csv)
+    # Path.expanduser raises for a name such as ~$a.csv.
+    return Path(os.path.expanduser(path))  # noqa: PTH111
 
 
 def write_text_lines(lines: Iterable[str], path: Path) -> None:

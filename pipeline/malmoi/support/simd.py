@@ -23,12 +23,14 @@ _INT = ir.IntType(32)
 
 def zero_rows(rows: int, dim: int) -> Array:
     """A matrix whose rows are padded to whole lanes and start on a cache line."""
-    width = -(-dim // LANES) * LANES
+    width = (dim + LANES - 1) // LANES * LANES
     memory = np.zeros(rows * width + LANES, dtype=np.float32)
-    skip = -memory.ctypes.data % _BYTES // 4
+    bytes_to_boundary = -memory.ctypes.data % _BYTES
+    skip = bytes_to_boundary // memory.itemsize
     return memory[skip : skip + rows * width].reshape(rows, width)
 
 
+# numba's name for `_VECTOR`. Made with type(), because mypy refuses to subclass an untyped class.
 _Lanes = type("Lanes", (types.Type,), {})
 _lanes = _Lanes("float32x16")
 register_model(_Lanes)(lambda manager, kind: models.PrimitiveModel(manager, kind, _VECTOR))
@@ -40,16 +42,18 @@ def _instruction(define: Callable[..., Any]) -> Callable[..., Any]:
 
 
 def _address(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    """A pointer to the lanes at `matrix[row, column]`, which are the first three arguments."""
     matrix = context.make_array(signature.args[0])(context, builder, args[0])
-    row_start = builder.mul(args[1], builder.extract_value(matrix.shape, 1))
-    return builder.bitcast(
-        builder.gep(matrix.data, [builder.add(row_start, args[2])]), _VECTOR.as_pointer()
-    )
+    row, column = args[1:3]
+    width = builder.extract_value(matrix.shape, 1)
+    index = builder.add(builder.mul(row, width), column)
+    return builder.bitcast(builder.gep(matrix.data, [index]), _VECTOR.as_pointer())
 
 
 def _call(builder: Any, name: str, result: Any, args: Any) -> Any:
-    kind = ir.FunctionType(result, [arg.type for arg in args])
-    return builder.call(cgutils.get_or_insert_function(builder.module, kind, name), args)
+    function_type = ir.FunctionType(result, [arg.type for arg in args])
+    function = cgutils.get_or_insert_function(builder.module, function_type, name)
+    return builder.call(function, args)
 
 
 @_instruction
@@ -74,6 +78,7 @@ def prefetch(_: Any, matrix: Any, row: Any, column: Any) -> Any:
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> None:
         address = builder.bitcast(_address(context, builder, signature, args), cgutils.voidptr_t)
+        # For writing (1), into the nearest cache (3), as data (1).
         _call(builder, "llvm.prefetch.p0", ir.VoidType(), [address, _INT(1), _INT(3), _INT(1)])
 
     return types.void(matrix, types.intp, types.intp), emit
@@ -85,7 +90,8 @@ def spread(_: Any, value: Any) -> Any:
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         first = builder.insert_element(_VECTOR(None), args[0], _INT(0))
-        return builder.shuffle_vector(first, first, ir.VectorType(_INT, LANES)(None))
+        all_from_lane_zero = ir.VectorType(_INT, LANES)(None)
+        return builder.shuffle_vector(first, first, all_from_lane_zero)
 
     return _lanes(types.float32), emit
 
@@ -106,11 +112,12 @@ def total(_: Any, lanes: Any) -> Any:
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         rest = args[0]
-        while half := rest.type.count // 2:
-            picks = (
-                ir.VectorType(_INT, half)(list(range(start, start + half))) for start in (0, half)
-            )
-            rest = builder.fadd(*(builder.shuffle_vector(rest, rest, pick) for pick in picks))
+        while rest.type.count > 1:
+            half = rest.type.count // 2
+            mask = ir.VectorType(_INT, half)
+            low = builder.shuffle_vector(rest, rest, mask(list(range(half))))
+            high = builder.shuffle_vector(rest, rest, mask(list(range(half, 2 * half))))
+            rest = builder.fadd(low, high)
         return builder.extract_element(rest, _INT(0))
 
     return types.float32(_lanes), emit

@@ -13,10 +13,11 @@ _FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r]")
 def write_csv(frame: "pd.DataFrame", path: Path, *, for_excel: bool = True) -> None:
     """Korean Excel takes a file without a byte order mark for CP949."""
     safe = frame.map(_as_text).rename(columns=_as_text)
-    safe.to_csv(
-        path, index=False, encoding="utf-8-sig" if for_excel else "utf-8", lineterminator="\r\n"
-    )
+    encoding = "utf-8-sig" if for_excel else "utf-8"
+    safe.to_csv(path, index=False, encoding=encoding, lineterminator="\r\n")
 
 
 def _as_text(value: Any) -> Any:
-    return f"'{value}" if isinstance(value, str) and _FORMULA.match(value) else value
+    if isinstance(value, str) and _FORMULA.match(value):
+        return f"'{value}"
+    return value
