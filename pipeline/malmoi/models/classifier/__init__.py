@@ -5,7 +5,6 @@ from typing import TYPE_CHECKING
 
 from malmoi.models.classifier.stage import CLASSIFIER
 from malmoi.models.model import Built, Figures, Model
-from malmoi.models.model import Export as Export
 
 if TYPE_CHECKING:
     from malmoi.models.classifier.model import Classifier

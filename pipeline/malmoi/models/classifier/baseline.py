@@ -21,36 +21,46 @@ def topic_predictions(tables: Tables, examples: Examples, context: Context) -> A
         evidence = _evidence(tables, examples, context)
     except Skip:  # there are no terms
         return np.full(len(examples.held_out), prior.argmax())
-    best: Array = ((_held_out_terms(tables, examples) @ evidence).toarray() + prior).argmax(axis=1)
+    scores = (_held_out_terms(tables, examples) @ evidence).toarray() + prior
+    best: Array = scores.argmax(axis=1)
     return best
 
 
 def _evidence(tables: Tables, examples: Examples, context: Context) -> sparse.csr_array:
-    """By term and label: the log of the term's probability over what it would be had the label never seen it."""
+    """By term and label: the log of the term's probability over what it would be had
+    the label never seen it."""
+    settings = TopicsSettings.model_validate({})
+    documents = MemoryTable(pa.table({"label": _training_labels(examples)}))
+    topics = dict(TOPICS.run({**tables, "documents": documents}, settings, context))["topics"]
+
+    counts = tables["vocabulary"].read("count")["count"].to_numpy()
+    term = topics["term"].to_numpy()
+    label = positions_in(topics["label"], pa.array(examples.labels))
+    if_unseen = settings.smoothing * counts[term] / counts.sum()
+    ratio = topics["probability"].to_numpy() / if_unseen
+    return sparse.csr_array((np.log(ratio), (term, label)), (len(counts), len(examples.labels)))
+
+
+def _training_labels(examples: Examples) -> pa.Array:
+    """Each document's label, or null if it is not one to learn from."""
     is_hidden = np.ones(len(examples.label_of), dtype=bool)
     is_hidden[examples.training] = False
-    labels = coded(examples.label_of.clip(0), examples.labels).take(
-        pa.array(np.arange(len(is_hidden)), mask=is_hidden)
-    )
-    settings, documents = (
-        TopicsSettings.model_validate({}),
-        MemoryTable(pa.table({"label": labels})),
-    )
-    topics = dict(TOPICS.run({**tables, "documents": documents}, settings, context))["topics"]
-    counts, term = tables["vocabulary"].read("count")["count"].to_numpy(), topics["term"].to_numpy()
-    ratio = topics["probability"].to_numpy() / (settings.smoothing * counts[term] / counts.sum())
-    label = positions_in(topics["label"], pa.array(examples.labels))
-    return sparse.csr_array((np.log(ratio), (term, label)), (len(counts), len(examples.labels)))
+    labels = coded(examples.label_of.clip(0), examples.labels)
+    rows = pa.array(np.arange(len(is_hidden)), mask=is_hidden)  # a null row takes a null label
+    return labels.take(rows)
 
 
 def _held_out_terms(tables: Tables, examples: Examples) -> sparse.csr_array:
     row_of = np.full(len(examples.label_of), -1)
     row_of[examples.held_out] = np.arange(len(examples.held_out))
-    cells = []
+    rows = []
+    terms = []
     for shard in term_id_shards(tables):
         row = row_of[shard.doc]
-        cells.append((row[row >= 0], shard.term[row >= 0]))
-    row, term = map(np.concatenate, zip(*cells, strict=True))
-    return sparse.csr_array(
-        (np.ones(len(row)), (row, term)), (len(examples.held_out), tables["vocabulary"].rows)
-    )
+        is_held_out = row >= 0
+        rows.append(row[is_held_out])
+        terms.append(shard.term[is_held_out])
+    row = np.concatenate(rows)
+    term = np.concatenate(terms)
+    shape = (len(examples.held_out), tables["vocabulary"].rows)
+    return sparse.csr_array((np.ones(len(row)), (row, term)), shape)

@@ -22,11 +22,13 @@ def evaluate_classify(
         raise InputError(
             f'No text in {path} has one of the labels ({known}) in "{label}". Pass --label COL.'
         )
-    places = {name: place for place, name in enumerate(sorted({*model.labels, *given}))}
+    labels = sorted({*model.labels, *given})
+    place_of = {name: place for place, name in enumerate(labels)}
     found = model.predict(cases["text"].to_pylist())["label"]
-    truth, predicted = (np.array([places[name] for name in names]) for names in (given, found))
+    truth = np.array([place_of[name] for name in given])
+    predicted = np.array([place_of[name] for name in found])
     return {
         "texts": len(cases),
         "accuracy": float((truth == predicted).mean()),
-        "labels": label_scores(list(places), truth, predicted).to_pylist(),
+        "labels": label_scores(labels, truth, predicted).to_pylist(),
     }

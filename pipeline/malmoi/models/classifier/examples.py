@@ -43,10 +43,10 @@ def read_examples(tables: Tables, settings: ClassifierSettings) -> Examples:
     documents = doc[changes(doc)]
     if len(np.unique(label_of[documents])) < 2:
         raise Skip(f"the documents with text have fewer than two different labels; {_ADVICE}")
-    is_held_out = _every_nth_of_a_label(
-        label_of[documents], min(settings.held_out, _MOST_HELD_OUT / len(documents))
-    )
-    training, held_out = documents[~is_held_out], documents[is_held_out]
+    share = min(settings.held_out, _MOST_HELD_OUT / len(documents))
+    is_held_out = _every_nth_of_a_label(label_of[documents], share)
+    training = documents[~is_held_out]
+    held_out = documents[is_held_out]
     if len(training) < _FEWEST or not len(held_out):
         raise Skip(
             f"{len(documents):,} documents with {len(labels):,} labels are too few to learn from and to hold some out; "
@@ -56,26 +56,31 @@ def read_examples(tables: Tables, settings: ClassifierSettings) -> Examples:
 
 
 def _labelled_morphemes(tables: Tables, is_labelled: Array) -> tuple[pa.Array, Array, Array]:
-    columns, docs = [], []
+    """The `tokens`, `token` and `doc` of `Examples`."""
+    columns = []
+    docs = []
     for shard in tables["morphemes"].shards("doc", "form", "tag"):
         labelled = shard.filter(is_labelled[shard["doc"].to_numpy()])
         if len(labelled):
             columns.append(token_column(labelled))
             docs.append(labelled["doc"].to_numpy())
-    tokens = (
-        pa.chunked_array([column.chunk(0).dictionary for column in columns], pa.string())
-        .unique()
-        .sort()
-    )
-    nothing = np.zeros(0, np.int32)
-    token = np.concatenate([nothing, *positions_of_shards(lambda: columns, tokens)])
-    return tokens, token, np.concatenate([nothing, *docs])
+    dictionaries = [column.chunk(0).dictionary for column in columns]
+    tokens = pa.chunked_array(dictionaries, pa.string()).unique().sort()
+    empty = np.zeros(0, np.int32)  # there may be no shards
+    token = np.concatenate([empty, *positions_of_shards(lambda: columns, tokens)])
+    doc = np.concatenate([empty, *docs])
+    return tokens, token, doc
 
 
 def _every_nth_of_a_label(label: Array, share: float) -> Array:
-    """Documents stand in the order of a hash, so this is a random sample. A label's first document is never in it."""
+    """Documents stand in the order of a hash, so this is a random sample.
+
+    A label's first document is never in it.
+    """
     order = np.argsort(label, kind="stable")
-    rank = np.empty(len(label), np.int64)
-    rank[order] = np.arange(len(label)) - np.searchsorted(label[order], label[order])
+    sorted_labels = label[order]
+    first_of_label = np.searchsorted(sorted_labels, sorted_labels)
+    rank = np.empty(len(label), np.int64)  # among the documents with the same label
+    rank[order] = np.arange(len(label)) - first_of_label
     chosen: Array = np.floor((rank + 1) * share) > np.floor(rank * share)
     return chosen

@@ -14,7 +14,8 @@ from malmoi.support.arrays import Array, bounds_of, count_distinct, top
 
 
 class Bags(NamedTuple):
-    """The rows of text `i` are `rows[bounds[i]:bounds[i + 1]]`, where -1 is an n-gram without a vector."""
+    """The rows of text `i` are `rows[bounds[i]:bounds[i + 1]]`, where -1 is an n-gram
+    without a vector."""
 
     rows: Array
     bounds: Array
@@ -23,19 +24,26 @@ class Bags(NamedTuple):
 @dataclass(frozen=True)
 class Features:
     tokens: pa.Array  # the first rows: the marks, then the tokens
-    keys: Array  # the later rows, ascending: (the row of all but the last token) << 32 | the last token's
+    # The later rows, ascending: (the row of all but the last token) << 32 | the last token's.
+    keys: Array
     longest: int
 
     @classmethod
     def learn(
         cls, tokens: pa.Array, token: Array, begins: Array, settings: ClassifierSettings
     ) -> Self:
-        """From texts whose `token` holds places in `tokens`, and that begin where `begins` is true."""
+        """From texts whose `token` holds places in `tokens`, and that begin where
+        `begins` is true."""
         counts = np.bincount(token, minlength=len(tokens))
-        counts[pc.is_in(tokens, pa.array(MARKS)).to_numpy(zero_copy_only=False)] = 0
-        known = pa.concat_arrays([pa.array(MARKS), tokens.take(_common(counts, settings))])
+        marks = pa.array(MARKS)
+        is_mark = pc.is_in(tokens, marks).to_numpy(zero_copy_only=False)
+        counts[is_mark] = 0
+        known = pa.concat_arrays([marks, tokens.take(_common(counts, settings))])
+
         keys = np.zeros(0, np.int64)
-        stream = rows = cls(known, keys, 1)._stream(tokens, token, begins)
+        unigrams = cls(known, keys, longest=1)
+        stream = unigrams._stream(tokens, token, begins)
+        rows = stream  # by position: the row of the longest n-gram so far that ends there
         for length in range(2, settings.ngrams + 1):
             found = _keys(rows, stream)
             distinct, counts = count_distinct(found[found >= 0])
@@ -53,7 +61,9 @@ class Features:
         by_length = [stream]
         for _ in range(1, self.longest):
             by_length.append(_rows(_keys(by_length[-1], stream), self.keys, len(self.tokens)))
-        return Bags(np.stack(by_length, axis=1).ravel(), bounds_of(stream == BEGIN) * self.longest)
+        rows = np.stack(by_length, axis=1).ravel()  # `longest` of them for each position
+        bounds = bounds_of(stream == BEGIN) * self.longest
+        return Bags(rows, bounds)
 
     def _stream(self, tokens: pa.Array, token: Array, begins: Array) -> Array:
         """The tokens' rows, with marks around each text: how a text begins and ends says much."""
@@ -74,7 +84,8 @@ class Features:
         prefix = table["prefix"].to_numpy().astype(np.int64)
         tokens = table["token"].filter(prefix < 0).combine_chunks()
         last = pc.index_in(table["token"], value_set=tokens).to_numpy()
-        return cls(tokens, (prefix << 32 | last)[len(tokens) :], longest)
+        keys = prefix << 32 | last
+        return cls(tokens, keys[len(tokens) :], longest)
 
 
 def _common(counts: Array, settings: ClassifierSettings) -> Array:
@@ -84,7 +95,10 @@ def _common(counts: Array, settings: ClassifierSettings) -> Array:
 
 
 def _keys(rows: Array, stream: Array) -> Array:
-    """Of the n-grams that are one token longer than those in `rows`, by where they end. Negative for none."""
+    """Of the n-grams that are one token longer than those in `rows`, by where they end.
+
+    Negative for none.
+    """
     keys = np.full(len(stream), -1, np.int64)
     keys[1:] = rows[:-1]
     keys <<= 32
@@ -94,11 +108,11 @@ def _keys(rows: Array, stream: Array) -> Array:
 
 
 def _rows(found: Array, keys: Array, first_row: int) -> Array:
+    """The row of each found key, or -1. `keys[0]` has `first_row`."""
     if 20 * len(found) < len(keys):  # too few to pay for a hash table
         at = np.minimum(np.searchsorted(keys, found), len(keys) - 1)
         return np.where(keys[at] == found, at + first_row, -1).astype(np.int32)
-    rows: Array = (
-        pc.index_in(found, value_set=pa.array(keys)).fill_null(-1 - first_row).to_numpy()
-        + first_row
-    )
+    missing = -1 - first_row  # becomes -1 below
+    places = pc.index_in(found, value_set=pa.array(keys)).fill_null(missing)
+    rows: Array = places.to_numpy() + first_row
     return rows

@@ -18,10 +18,11 @@ _BATCH = 10_000  # texts that are analysed at once
 
 class Classifier:
     def __init__(self, tables: Tables, settings: ClassifierSettings, language: Language) -> None:
-        self._language, self._scores = language, tables["classifier_scores"]
-        vectors, units, labels = (
-            tables[f"classifier_{name}"].read() for name in ("vectors", "units", "labels")
-        )
+        self._language = language
+        self._scores = tables["classifier_scores"]
+        vectors = tables["classifier_vectors"].read()
+        units = tables["classifier_units"].read()
+        labels = tables["classifier_labels"].read()
         self.labels: list[str] = labels["label"].to_pylist()
         self._sizes = labels["documents"].to_numpy()
         self._features = Features.from_table(vectors, settings.ngrams)
@@ -38,24 +39,31 @@ class Classifier:
         return pd.DataFrame({"text": texts, "label": label, "probability": chances.max(axis=1)})
 
     def probabilities(self, texts: Texts) -> pd.DataFrame:
-        """A row per text and a column per label. A text without tokens gets the labels' shares in training."""
+        """A row per text and a column per label.
+
+        A text without tokens gets the labels' shares in training.
+        """
         return pd.DataFrame(self._chances(as_list(texts)), columns=self.labels)
 
     def scores(self) -> pd.DataFrame:
-        """On the held-out documents, for this model and the topic models: each label's scores, and the accuracy."""
+        """On the held-out documents, for this model and the topic models: each label's
+        scores, and the accuracy."""
         return self._scores.read().to_pandas()
 
     def _chances(self, texts: list[str]) -> Array:
         result = np.tile(self._sizes / self._sizes.sum(), (len(texts), 1))
         for first in range(0, len(texts), _BATCH):
-            self._fill(result[first : first + _BATCH], texts[first : first + _BATCH])
+            batch = slice(first, first + _BATCH)
+            self._fill(result[batch], texts[batch])
         return result
 
     def _fill(self, result: Array, texts: list[str]) -> None:
-        m = self._language.morphemes(texts)
-        if m.form:
-            tokens, sizes = pa.array(map(token_of, m.form, m.tag), pa.string()), np.diff(m.bounds)
-            begins = changes(np.repeat(np.arange(len(texts)), sizes))
-            result[sizes > 0] = probabilities(
-                self._network, self._features.bags(tokens, np.arange(len(tokens)), begins)
-            )
+        """Overwrite the rows of the texts that have tokens."""
+        morphemes = self._language.morphemes(texts)
+        if not morphemes.form:
+            return
+        tokens = pa.array(map(token_of, morphemes.form, morphemes.tag), pa.string())
+        sizes = np.diff(morphemes.bounds)
+        begins = changes(np.repeat(np.arange(len(texts)), sizes))
+        bags = self._features.bags(tokens, np.arange(len(tokens)), begins)
+        result[sizes > 0] = probabilities(self._network, bags)

@@ -1,4 +1,7 @@
-"""The network's arithmetic. One thread takes the texts one by one, so every sum has a fixed order."""
+"""The network's arithmetic.
+
+One thread takes the texts one by one, so every sum has a fixed order.
+"""
 
 from typing import NamedTuple
 
@@ -18,23 +21,32 @@ class Network(NamedTuple):
 
 
 def network_of(vectors: Array, weights: Array, biases: Array, layer_bounds: Array) -> Network:
-    padded = [zero_rows(*matrix.shape) for matrix in (vectors, weights)]
-    for target, matrix in zip(padded, (vectors, weights), strict=True):
-        target[:, : matrix.shape[1]] = matrix
-    return Network(padded[0], padded[1], biases.astype(np.float32), layer_bounds.astype(np.int64))
+    return Network(
+        vectors=_padded(vectors),
+        weights=_padded(weights),
+        biases=biases.astype(np.float32),
+        layer_bounds=layer_bounds.astype(np.int64),
+    )
+
+
+def _padded(matrix: Array) -> Array:
+    rows, columns = matrix.shape
+    padded = zero_rows(rows, columns)
+    padded[:, :columns] = matrix
+    return padded
 
 
 @jit
 def probabilities(network: Network, bags: Bags) -> Array:
     """A row per text and a column per label."""
-    inputs, kept = _room(network), np.empty(np.diff(bags.bounds).max(), np.int32)
-    result = np.empty(
-        (len(bags.bounds) - 1, network.layer_bounds[-1] - network.layer_bounds[-2]), np.float32
-    )
-    for text in range(len(result)):
-        count, _ = _choose(
-            network.vectors, bags.rows[bags.bounds[text] : bags.bounds[text + 1]], 0.0, 0, kept
-        )
+    texts = len(bags.bounds) - 1
+    labels = network.layer_bounds[-1] - network.layer_bounds[-2]
+    result = np.empty((texts, labels), np.float32)
+    inputs = _layer_buffer(network)
+    kept = np.empty(np.diff(bags.bounds).max(), np.int32)
+    for text in range(texts):
+        rows = bags.rows[bags.bounds[text] : bags.bounds[text + 1]]
+        count, _ = _dropout(network.vectors, rows, 0.0, 0, kept)  # drops only the -1s
         _forward(network, kept[:count], inputs, result[text])
     return result
 
@@ -49,21 +61,17 @@ def descend(
     dropout: float,
     seed: int,
 ) -> None:
-    """A gradient step on the cross-entropy of each of `texts`. `rates` are the vectors' and the layers'."""
-    inputs, errors, kept = (
-        _room(network),
-        _room(network),
-        np.empty(np.diff(bags.bounds).max(), np.int32),
-    )
+    """A gradient step on the cross-entropy of each of `texts`.
+
+    `rates` are the vectors' and the layers'.
+    """
+    inputs = _layer_buffer(network)
+    errors = _layer_buffer(network)
+    kept = np.empty(np.diff(bags.bounds).max(), np.int32)
     output = np.empty(network.layer_bounds[-1] - network.layer_bounds[-2], np.float32)
     for text in texts:
-        count, seed = _choose(
-            network.vectors,
-            bags.rows[bags.bounds[text] : bags.bounds[text + 1]],
-            dropout,
-            seed,
-            kept,
-        )
+        rows = bags.rows[bags.bounds[text] : bags.bounds[text + 1]]
+        count, seed = _dropout(network.vectors, rows, dropout, seed, kept)
         if count:
             _forward(network, kept[:count], inputs, output)
             output[labels[text]] -= 1  # now the loss's gradient by each label's score
@@ -71,23 +79,27 @@ def descend(
 
 
 @jit
-def _room(network: Network) -> Array:
+def _layer_buffer(network: Network) -> Array:
     """A row for what goes into each layer."""
     return np.zeros((len(network.layer_bounds) - 1, network.vectors.shape[1]), np.float32)
 
 
 @jit
-def _choose(
+def _dropout(
     vectors: Array, rows: Array, dropout: float, random: int, kept: Array
 ) -> tuple[int, int]:
-    """Put the rows that survive dropout into `kept`. Gives their number and the generator's next state."""
-    count, threshold = 0, int(dropout * 0x10000)
+    """Put the rows that survive dropout into `kept`.
+
+    Gives their number and the generator's next state.
+    """
+    threshold = int(dropout * 0x10000)
+    count = 0
     for row in rows:
         random = random * 6364136223846793005 + 1442695040888963407  # Knuth's generator
+        draw = (random >> 48) & 0xFFFF
+        # Always write, and advance only to keep it: a branch here could not be predicted.
         kept[count] = row
-        count += (row >= 0) & (
-            (random >> 48) & 0xFFFF >= threshold
-        )  # a branch here could not be predicted
+        count += (row >= 0) & (draw >= threshold)
     for row in kept[:count]:
         for column in range(0, vectors.shape[1], LANES):
             prefetch(vectors, row, column)
@@ -107,9 +119,8 @@ def _forward(network: Network, rows: Array, inputs: Array, output: Array) -> Non
         for unit in range(bounds[layer], bounds[layer + 1]):
             products = spread(0)
             for column in range(0, weights.shape[1], LANES):
-                products = multiply_add(
-                    load(weights, unit, column), load(inputs, layer, column), products
-                )
+                weight = load(weights, unit, column)
+                products = multiply_add(weight, load(inputs, layer, column), products)
             score = total(products) + biases[unit]
             if layer + 1 < len(inputs):
                 inputs[layer + 1, unit - bounds[layer]] = max(score, np.float32(0))
@@ -122,9 +133,9 @@ def _forward(network: Network, rows: Array, inputs: Array, output: Array) -> Non
 def _softmax(scores: Array) -> None:
     highest = scores.max()
     for label in range(len(scores)):
-        scores[label] = np.exp(
-            max(scores[label] - highest, np.float32(-30))
-        )  # any less gives slow subnormal numbers
+        # Any less than -30 gives slow subnormal numbers.
+        exponent = max(scores[label] - highest, np.float32(-30))
+        scores[label] = np.exp(exponent)
     scores /= scores.sum()
 
 
@@ -141,17 +152,17 @@ def _backward(
             if layer + 1 == len(inputs):
                 error = output[place]
             else:
-                error = errors[layer + 1, place] * np.float32(inputs[layer + 1, place] > 0)
+                is_active = np.float32(inputs[layer + 1, place] > 0)  # the ReLU's slope
+                error = errors[layer + 1, place] * is_active
             biases[unit] -= rates[1] * error
-            back, step = spread(error), spread(-rates[1] * error)
+            back = spread(error)
+            step = spread(-rates[1] * error)
             for column in range(0, weights.shape[1], LANES):
                 weight = load(weights, unit, column)
-                store(
-                    errors, layer, column, multiply_add(back, weight, load(errors, layer, column))
-                )
-                store(
-                    weights, unit, column, multiply_add(step, load(inputs, layer, column), weight)
-                )
+                input_error = multiply_add(back, weight, load(errors, layer, column))
+                store(errors, layer, column, input_error)
+                new_weight = multiply_add(step, load(inputs, layer, column), weight)
+                store(weights, unit, column, new_weight)
     step = spread(np.float32(-rates[0] / len(rows)))
     for column in range(0, vectors.shape[1], LANES):
         gradient = load(errors, 0, column)

@@ -8,9 +8,9 @@ from malmoi.support.arrays import Array
 
 def label_scores(labels: list[str], truth: Array, predicted: Array) -> pa.Table:
     """A row per label. Both arrays hold places in `labels`. A share of nothing is 0."""
-    right, given, actual = (
-        np.bincount(x, minlength=len(labels)) for x in (truth[truth == predicted], predicted, truth)
-    )
+    right = np.bincount(truth[truth == predicted], minlength=len(labels))
+    given = np.bincount(predicted, minlength=len(labels))
+    actual = np.bincount(truth, minlength=len(labels))
     return pa.table(
         {
             "label": labels,

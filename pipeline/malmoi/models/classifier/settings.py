@@ -22,4 +22,7 @@ class ClassifierSettings(Settings):
 
 
 def epochs_for(settings: ClassifierSettings, documents: int) -> int:
-    return settings.epochs or min(40, max(8, round(800 / math.sqrt(documents))))
+    if settings.epochs:
+        return settings.epochs
+    epochs = round(800 / math.sqrt(documents))
+    return min(40, max(8, epochs))

@@ -14,7 +14,8 @@ from malmoi.store.stage import Batches, Context, Stage
 from malmoi.store.tables import Tables
 from malmoi.support.arrays import Array
 
-# In the first two, `vector`, a fixed_size_list<float32> of `dim` values, follows the declared columns.
+# In the first two, `vector`, a fixed_size_list<float32> of `dim` values, follows the
+# declared columns.
 VECTORS = pa.schema({"prefix": pa.int32(), "token": pa.string()})
 UNITS = pa.schema({"layer": pa.int32(), "bias": pa.float32()})
 LABELS = pa.schema({"label": pa.string(), "documents": pa.int64()})
@@ -32,24 +33,24 @@ def _run(tables: Tables, settings: ClassifierSettings, context: Context) -> Batc
     from malmoi.models.classifier.network import probabilities
     from malmoi.models.classifier.training import train
 
-    texts, labels = examples.morphemes_of(examples.training), examples.label_of[examples.training]
-    features = Features.learn(examples.tokens, *texts, settings)
+    token, begins = examples.morphemes_of(examples.training)
+    labels = examples.label_of[examples.training]
+    features = Features.learn(examples.tokens, token, begins, settings)
     vectors = starting_vectors(features, tables.get("word2vec"), settings.dim)
-    bags = features.bags(examples.tokens, *texts)
+    bags = features.bags(examples.tokens, token, begins)
     network = train(vectors, bags, labels, len(examples.labels), settings, context.progress)
 
-    yield (
-        "classifier_vectors",
-        with_vectors(features.to_table(), network.vectors[:, : settings.dim]),
-    )
+    dims = slice(settings.dim)  # without the padding
+    yield "classifier_vectors", with_vectors(features.to_table(), network.vectors[:, dims])
     layer = np.repeat(np.arange(settings.layers + 1), np.diff(network.layer_bounds))
     units = pa.table([layer, network.biases], UNITS.names)
-    yield "classifier_units", with_vectors(units, network.weights[:, : settings.dim])
+    yield "classifier_units", with_vectors(units, network.weights[:, dims])
     sizes = np.bincount(labels, minlength=len(examples.labels))
     yield "classifier_labels", pa.table([examples.labels, sizes], LABELS.names)
 
     held_out = features.bags(examples.tokens, *examples.morphemes_of(examples.held_out))
-    ours = _scores("classifier", examples, probabilities(network, held_out).argmax(axis=1))
+    predicted = probabilities(network, held_out).argmax(axis=1)
+    ours = _scores("classifier", examples, predicted)
     topics = _scores("topics", examples, topic_predictions(tables, examples, context))
     context.notes.extend(_notes(ours, topics))
     yield "classifier_scores", pa.concat_tables([ours, topics])
@@ -64,17 +65,18 @@ def _scores(model: str, examples: Examples, predicted: Array) -> pa.Table:
 
 def _notes(ours: pa.Table, topics: pa.Table) -> list[str]:
     rows = ours.sort_by([("documents", "descending")]).to_pylist()
+    documents = sum(row["documents"] for row in rows)
+    accuracy = rows[0]["accuracy"]
+    topics_accuracy = topics["accuracy"][0].as_py()
     notes = [
-        f"Accuracy on {sum(row['documents'] for row in rows):,} held-out documents: {rows[0]['accuracy']:.1%} "
-        f"(topic models: {topics['accuracy'][0].as_py():.1%})."
+        f"Accuracy on {documents:,} held-out documents: {accuracy:.1%} "
+        f"(topic models: {topics_accuracy:.1%})."
     ]
     line = "{label}: precision {precision:.1%}, recall {recall:.1%}, F1 {f1:.1%}."
     notes += [line.format(**row) for row in rows[:_LABELS_IN_NOTES] if row["documents"]]
-    return (
-        [*notes, "The table classifier_scores has every label."]
-        if len(rows) > _LABELS_IN_NOTES
-        else notes
-    )
+    if len(rows) > _LABELS_IN_NOTES:
+        notes.append("The table classifier_scores has every label.")
+    return notes
 
 
 CLASSIFIER = Stage(

@@ -1,6 +1,7 @@
 """Writes the model in the ARPA format, which KenLM and SRILM read."""
 
 from pathlib import Path
+from typing import BinaryIO
 
 import numpy as np
 import pyarrow as pa
@@ -21,28 +22,32 @@ def write_arpa(table: NgramTable, path: Path) -> None:
             f"An ARPA file would give other scores than {settings.smoothing} smoothing does. "
             "Build with --set lm.smoothing=kneser_ney."
         )
-    # KenLM reads no model of order 1, so that one gets an empty section of bigrams.
-    sizes = [
-        len(table.token[table.rows_of(n)]) if n <= settings.order else 0
-        for n in range(1, max(settings.order, 2) + 1)
-    ]
+    sizes = [len(table.token[table.rows_of(order)]) for order in range(1, settings.order + 1)]
+    if settings.order == 1:
+        sizes.append(0)  # KenLM reads no model of order 1, so it gets an empty section of bigrams
     with path.open("wb") as file:
-        file.write(
-            (
-                "\\data\\\n"
-                + "".join(f"ngram {n}={size}\n" for n, size in enumerate(sizes, start=1))
-            ).encode()
-        )
+        file.write(b"\\data\\\n")
+        for order, size in enumerate(sizes, start=1):
+            file.write(f"ngram {order}={size}\n".encode())
         for order, texts in enumerate(table.texts(), start=1):
-            file.write(f"\n\\{order}-grams:\n".encode())
-            columns = [table.log_prob[table.rows_of(order)], table.backoff[table.rows_of(order)]]
-            for start in range(0, len(texts), _LINES_AT_ONCE):
-                rows = slice(start, start + _LINES_AT_ONCE)
-                fields = [_numbers(columns[0][rows]), texts[rows]]
-                file.write(
-                    _lines([*fields, _numbers(columns[1][rows])] if order < len(sizes) else fields)
-                )
-        file.write(b"\n\\2-grams:\n" * (settings.order == 1) + b"\n\\end\\\n")
+            _write_section(file, table, order, texts, with_backoff=order < len(sizes))
+        if settings.order == 1:
+            file.write(b"\n\\2-grams:\n")
+        file.write(b"\n\\end\\\n")
+
+
+def _write_section(
+    file: BinaryIO, table: NgramTable, order: int, texts: pa.Array, *, with_backoff: bool
+) -> None:
+    file.write(f"\n\\{order}-grams:\n".encode())
+    log_prob = table.log_prob[table.rows_of(order)]
+    backoff = table.backoff[table.rows_of(order)]
+    for start in range(0, len(texts), _LINES_AT_ONCE):
+        rows = slice(start, start + _LINES_AT_ONCE)
+        fields = [_numbers(log_prob[rows]), texts[rows]]
+        if with_backoff:
+            fields.append(_numbers(backoff[rows]))
+        file.write(_lines(fields))
 
 
 def _numbers(values: Array) -> pa.Array:
@@ -50,7 +55,13 @@ def _numbers(values: Array) -> pa.Array:
 
 
 def _lines(fields: list[pa.Array]) -> pa.Buffer:
-    tab, end, nothing = (pa.scalar(text, pa.large_string()) for text in ("\t", "\n", ""))
-    between = [part for field in fields for part in (field, tab)]
-    lines = pc.binary_join_element_wise(*between[:-1], end, nothing)
-    return lines.buffers()[2][: pc.sum(pc.binary_length(lines)).as_py()]
+    """The bytes of a line for each row, with tabs between the fields."""
+    tab, newline, no_separator = (pa.scalar(text, pa.large_string()) for text in ("\t", "\n", ""))
+    parts = [fields[0]]
+    for field in fields[1:]:
+        parts += [tab, field]
+    lines = pc.binary_join_element_wise(*parts, newline, no_separator)
+    # Arrow keeps the strings end to end in one buffer, which can be written without a copy.
+    _validity, _offsets, data = lines.buffers()
+    size = pc.sum(pc.binary_length(lines)).as_py()
+    return data[:size]

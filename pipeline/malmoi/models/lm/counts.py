@@ -1,4 +1,7 @@
-"""Counts the n-grams of each order, by sorting integers: a range of contexts at a time, on several threads."""
+"""Counts the n-grams of each order, by sorting integers.
+
+It takes a range of contexts at a time, on several threads.
+"""
 
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
@@ -24,56 +27,86 @@ class Ngrams:
 
 
 def count_ngrams(stream: Array, vocabulary: int, order: int, threads: int) -> list[Ngrams]:
-    root, counts = np.zeros(vocabulary, dtype=np.int32), np.zeros(vocabulary, dtype=np.int32)
-    np.add.at(counts, stream, np.int32(1))
-    orders = [Ngrams(root, np.arange(vocabulary, dtype=np.int32), root, counts)]
+    orders = [_unigrams(stream, vocabulary)]
+    range_size = max(_AT_ONCE, len(stream) // _MOST_RANGES)
     row_at = stream  # by position: the row of the n-gram that ends there, or -1
     with ThreadPoolExecutor(threads) as pool:
         for n in range(2, order + 1):
-            next_row_at = np.full(len(stream) if n < order else 0, -1, np.int32)
-            ranges = slices_by_size(orders[-1].count, max(_AT_ONCE, len(stream) // _MOST_RANGES))
-            pieces, rows = [[root[:0]] * 4], 0
-            for columns, ends, row in pool.map(
-                partial(_extend, stream, row_at, vocabulary, n < order), ranges
+            wants_rows = n < order  # only the next order needs them
+            next_row_at = np.full(len(stream) if wants_rows else 0, -1, np.int32)
+            ranges = slices_by_size(orders[-1].count, range_size)
+            pieces = []
+            first_row = 0
+            for piece, ends, row in pool.map(
+                partial(_extend, stream, row_at, vocabulary, wants_rows), ranges
             ):
-                next_row_at[ends] = row + np.int32(rows)
-                pieces.append(columns)
-                rows += len(columns[0])
+                next_row_at[ends] = row + np.int32(first_row)
+                pieces.append(piece)
+                first_row += len(piece.token)
             row_at = next_row_at
-            orders.append(Ngrams(*map(np.concatenate, zip(*pieces, strict=True))))
+            orders.append(_concatenated(pieces))
     return orders
+
+
+def _unigrams(stream: Array, vocabulary: int) -> Ngrams:
+    count = np.zeros(vocabulary, dtype=np.int32)
+    np.add.at(count, stream, np.int32(1))
+    root = np.zeros(vocabulary, dtype=np.int32)  # the order below has one row: the empty n-gram
+    return Ngrams(
+        context=root, token=np.arange(vocabulary, dtype=np.int32), suffix=root, count=count
+    )
+
+
+def _concatenated(pieces: list[Ngrams]) -> Ngrams:
+    empty = np.zeros(0, np.int32)  # there may be no pieces
+    return Ngrams(
+        context=np.concatenate([empty, *(piece.context for piece in pieces)]),
+        token=np.concatenate([empty, *(piece.token for piece in pieces)]),
+        suffix=np.concatenate([empty, *(piece.suffix for piece in pieces)]),
+        count=np.concatenate([empty, *(piece.count for piece in pieces)]),
+    )
 
 
 def _extend(
     stream: Array, row_at: Array, vocabulary: int, wants_rows: bool, contexts: slice
-) -> tuple[list[Array], Array, Array]:
-    """The n-grams with these contexts; and, if wanted, where each occurrence ends and which of them it is."""
-    starts = np.flatnonzero((row_at >= contexts.start) & (row_at < contexts.stop) & (stream != END))
-    keys = (row_at[starts] - np.int64(contexts.start)) * vocabulary + stream[1:][starts]
+) -> tuple[Ngrams, Array, Array]:
+    """The n-grams with these contexts.
+
+    And, if wanted, where each occurrence ends and which of them it is.
+    """
+    next_token = stream[1:]
+    next_row = row_at[1:]
+    context_ends = np.flatnonzero(
+        (row_at >= contexts.start) & (row_at < contexts.stop) & (stream != END)
+    )
+    keys = (row_at[context_ends] - np.int64(contexts.start)) * vocabulary + next_token[context_ends]
     keys, order = _sorted(keys)
     is_new = changes(keys)
     bounds = bounds_of(is_new)
-    example = starts[order[bounds[:-1]]]
-    columns = [
-        row_at[example],
-        stream[1:][example],
-        row_at[1:][example],
-        np.diff(bounds).astype(np.int32),
-    ]
+    example = context_ends[order[bounds[:-1]]]  # one occurrence of each n-gram
+    ngrams = Ngrams(
+        context=row_at[example],
+        token=next_token[example],
+        suffix=next_row[example],
+        count=np.diff(bounds).astype(np.int32),
+    )
     if not wants_rows:
-        return columns, starts[:0], stream[:0]
-    row = np.empty(len(starts), np.int32)
+        return ngrams, np.zeros(0, np.int64), np.zeros(0, np.int32)
+    row = np.empty(len(context_ends), np.int32)
     row[order] = np.cumsum(is_new, dtype=np.int32) - 1
-    return columns, starts + 1, row
+    return ngrams, context_ends + 1, row
 
 
 def _sorted(keys: Array) -> tuple[Array, Array]:
-    bits = len(keys).bit_length()
-    if int(keys.max(initial=0)).bit_length() + bits > 63:
+    """The keys in order, and where each came from. It may overwrite `keys`."""
+    index_bits = len(keys).bit_length()
+    key_bits = int(keys.max(initial=0)).bit_length()
+    if key_bits + index_bits > 63:
         order = np.argsort(keys)
         return keys[order], order
-    # Sorting plain integers is several times as fast as argsort.
-    keys <<= bits
+    # Sorting plain integers is several times as fast as argsort, so each key carries its index.
+    keys <<= index_bits
     keys |= np.arange(len(keys))
     keys.sort()
-    return keys >> bits, keys & ((1 << bits) - 1)
+    index_mask = (1 << index_bits) - 1
+    return keys >> index_bits, keys & index_mask

@@ -18,6 +18,7 @@ from malmoi.store.tables import Tables
 from malmoi.support.arrays import Array, top
 
 BLANK = re.compile(r"_{2,}")
+# The tags that a word can begin and end with.
 _BEGINS_WORD = re.compile("N|V[VAX]|M|XP|XR|IC|S[LNH]")
 _ENDS_WORD = re.compile("N|M|J|E[CFT]|XSN|XSM|IC|S[LNH]")
 
@@ -31,11 +32,13 @@ class LanguageModel:
         self._ids = {token: i for i, token in enumerate(self._tokens) if i > END}
 
     def ngrams(self, order: int | None = None) -> pd.DataFrame:
-        """The n-grams of one order (by default the highest), the commonest first: ngram, count, probability."""
+        """The n-grams of one order (by default the highest), the commonest first:
+        ngram, count, probability."""
         order = self.order if order is None else order
         if not 1 <= order <= self.order:
             raise InputError(f"This model has the orders 1 to {self.order}, not {order}.")
-        rows, texts = self.table.rows_of(order), next(islice(self.table.texts(), order - 1, None))
+        rows = self.table.rows_of(order)
+        texts = next(islice(self.table.texts(), order - 1, None))  # each order builds on the last
         probability = 10 ** self.table.log_prob[rows].astype(float)
         frame = pd.DataFrame(
             {
@@ -47,31 +50,29 @@ class LanguageModel:
         return frame.sort_values("count", ascending=False, kind="stable", ignore_index=True)
 
     def score(self, texts: Texts, *, per_token: bool = False) -> pd.DataFrame:
-        """For each text: its log10 probability, its tokens (with one `</s>` per sentence), how many of them
-        are unknown, and its perplexity. Or for each token: its text's number, token, log_prob and oov."""
+        """For each text: its log10 probability, its tokens (with one `</s>` per sentence), how many
+        of them are unknown, and its perplexity.
+
+        Or for each token: its text's number, token, log_prob and oov.
+        """
         texts = as_list(texts)
         sentences = self._reader.sentences(texts)
-        stream = np.array(
-            [i for _, tokens in sentences for i in (BEGIN, *self._to_ids(tokens), END)], np.int32
-        )
-        predicted = stream != BEGIN
-        log_probs, is_unknown = (
-            self.table.log_probs(stream)[predicted],
-            stream[predicted] == UNKNOWN,
-        )
-        owner = np.array([text for text, _ in sentences], np.int64).repeat(
-            [len(t) + 1 for _, t in sentences]
-        )
+        stream = self._to_stream(tokens for _, tokens in sentences)
+        is_predicted = stream != BEGIN
+        log_probs = self.table.log_probs(stream)[is_predicted]
+        is_unknown = stream[is_predicted] == UNKNOWN
+        text_of_sentence = np.array([number for number, _ in sentences], np.int64)
+        text_of = text_of_sentence.repeat([len(tokens) + 1 for _, tokens in sentences])
         if per_token:
-            tokens = [token for _, tokens in sentences for token in (*tokens, MARKS[END])]
+            predicted = []
+            for _, tokens in sentences:
+                predicted += [*tokens, MARKS[END]]
             return pd.DataFrame(
-                {"text": owner, "token": tokens, "log_prob": log_probs, "oov": is_unknown}
+                {"text": text_of, "token": predicted, "log_prob": log_probs, "oov": is_unknown}
             )
-        log_prob = np.bincount(owner, log_probs, len(texts)).astype(float)
-        sizes, oov = (
-            np.bincount(owner, minlength=len(texts)),
-            np.bincount(owner[is_unknown], minlength=len(texts)),
-        )
+        log_prob = np.bincount(text_of, log_probs, len(texts)).astype(float)
+        sizes = np.bincount(text_of, minlength=len(texts))
+        oov = np.bincount(text_of[is_unknown], minlength=len(texts))
         perplexity = 10 ** (-log_prob / np.where(sizes, sizes, np.nan))
         return pd.DataFrame(
             {
@@ -85,14 +86,14 @@ class LanguageModel:
 
     def next(self, text: str = "", k: int = 10) -> pd.DataFrame:
         """The likeliest tokens after a text: token, form, tag, probability."""
-        log_probs = self.table.next_log_probs(
-            [BEGIN, *self._to_ids(self._reader.last_sentence(text))]
-        )
-        best = [token for token in top(log_probs, k).tolist() if np.isfinite(log_probs[token])]
-        rows = [
-            (self._tokens[i], *self._reader.form_and_tag(self._tokens[i]), 10 ** log_probs[i])
-            for i in best
-        ]
+        given = self._reader.last_sentence(text)
+        log_probs = self.table.next_log_probs([BEGIN, *self._to_ids(given)])
+        rows = []
+        for token_id in top(log_probs, k).tolist():
+            if np.isfinite(log_probs[token_id]):
+                token = self._tokens[token_id]
+                form, tag = self._reader.form_and_tag(token)
+                rows.append((token, form, tag, 10 ** log_probs[token_id]))
         return pd.DataFrame(rows, columns=["token", "form", "tag", "probability"])
 
     def generate(
@@ -104,21 +105,28 @@ class LanguageModel:
         top_k: int | None = 50,
         max_tokens: int = 80,
     ) -> str:
-        """The text, continued to the end of its sentence. At temperature 0 each token is the likeliest one."""
+        """The text, continued to the end of its sentence.
+
+        At temperature 0 each token is the likeliest one.
+        """
         if temperature < 0 or seed < 0 or (top_k is not None and top_k < 1):
             raise InputError(
                 "The temperature and the seed cannot be negative, and top_k must be 1 or more."
             )
-        given, random = self._reader.last_sentence(text), np.random.default_rng(seed)
-        sentence, new = [BEGIN, *self._to_ids(given)], list[str]()
+        random = np.random.default_rng(seed)
+        given = self._reader.last_sentence(text)
+        sentence = [BEGIN, *self._to_ids(given)]
+        new: list[str] = []
         while len(new) < max_tokens:
             log_probs = self.table.next_log_probs(sentence)
-            log_probs[[UNKNOWN] if new else [UNKNOWN, END]] = -np.inf
-            if (
-                len(sentence) > 1
-            ):  # smoothing is for scoring: any token may follow any other, and that is not Korean
+            log_probs[UNKNOWN] = -np.inf
+            if not new:
+                log_probs[END] = -np.inf
+            if len(sentence) > 1:
+                # Smoothing is for scoring: any token may follow any other, and that is not Korean.
                 log_probs[~self.table.may_follow(sentence[-1])] = -np.inf
-            if (token := _sample(log_probs, temperature, top_k, random)) == END:
+            token = _sample(log_probs, temperature, top_k, random)
+            if token == END:
                 break
             sentence.append(token)
             new.append(self._tokens[token])
@@ -129,37 +137,54 @@ class LanguageModel:
         sides = BLANK.split(text)
         if len(sides) != 2:
             raise InputError(f"Mark one blank with ___. This text has {len(sides) - 1}.")
-        left = [BEGIN, *self._to_ids(self._reader.last_sentence(sides[0]))]
-        following = next((tokens for _, tokens in self._reader.sentences(sides[1:])), [])
-        if self._reader.unit == "syllables" and sides[1][:1].isspace():
-            following = [SPACE, *following]
-        longest = 3 if self._reader.has_tags or self._reader.unit == "syllables" else 1
+        before, after = sides
+        left = [BEGIN, *self._to_ids(self._reader.last_sentence(before))]
+        right = self._to_ids(self._tokens_after_blank(after)) or [END]
+        words_have_parts = self._reader.has_tags or self._reader.unit == "syllables"
+        longest = 3 if words_have_parts else 1
         shares: dict[str, float] = {}
-        for fill, share in ranked_fills(
-            self.table, left, self._to_ids(following) or [END], self._is_word, longest
-        ):
+        for fill, share in ranked_fills(self.table, left, right, self._is_word, longest):
             if len(shares) == k:
                 break
-            shares.setdefault(self._reader.join([self._tokens[i] for i in fill]), share)
+            word = self._reader.join([self._tokens[i] for i in fill])
+            shares.setdefault(word, share)
         return pd.DataFrame({"word": list(shares), "probability": list(shares.values())})
+
+    def _tokens_after_blank(self, text: str) -> list[str]:
+        """Up to the end of the blank's sentence."""
+        sentences = self._reader.sentences([text])
+        tokens = sentences[0][1] if sentences else []
+        if self._reader.unit == "syllables" and text[:1].isspace():
+            return [SPACE, *tokens]
+        return tokens
+
+    def _to_stream(self, sentences: Iterable[list[str]]) -> Array:
+        ids = []
+        for tokens in sentences:
+            ids += [BEGIN, *self._to_ids(tokens), END]
+        return np.array(ids, np.int32)
 
     def _to_ids(self, tokens: Iterable[str]) -> list[int]:
         return [self._ids.get(token, UNKNOWN) for token in tokens]
 
     def _is_word(self, fill: Fill) -> bool:
+        tokens = [self._tokens[i] for i in fill]
         if not self._reader.has_tags:
-            return SPACE not in (self._tokens[i] for i in fill)
-        first, *rest = tags = [self._reader.form_and_tag(self._tokens[i])[1] for i in fill]
-        is_one_word = all(tag[0] in "JEX" or tag == "VCP" for tag in rest)
-        return is_one_word and bool(_BEGINS_WORD.match(first) and _ENDS_WORD.match(tags[-1]))
+            return SPACE not in tokens
+        tags = [self._reader.form_and_tag(token)[1] for token in tokens]
+        # Only particles, endings, affixes and the copula attach to the morpheme before them.
+        is_one_word = all(tag[0] in "JEX" or tag == "VCP" for tag in tags[1:])
+        return is_one_word and bool(_BEGINS_WORD.match(tags[0]) and _ENDS_WORD.match(tags[-1]))
 
     def _continued(self, text: str, given: list[str], new: list[str]) -> str:
         """The text stays as it was typed, unless its last word fuses with what follows (가 + 았다)."""
-        before, whole = self._reader.join(given), self._reader.join([*given, *new])
+        before = self._reader.join(given)
+        whole = self._reader.join([*given, *new])
         if not given:
             return f"{text.rstrip()} {whole}".strip()
         if whole.startswith(before):
-            return (text if before.endswith(" ") else text.rstrip()) + whole[len(before) :]
+            typed = text if before.endswith(" ") else text.rstrip()
+            return typed + whole.removeprefix(before)
         kept = len(before.split()) - 1
         return " ".join([*text.split()[:-1], *whole.split()[kept:]])
 
@@ -167,10 +192,11 @@ class LanguageModel:
 def _sample(
     log_probs: Array, temperature: float, top_k: int | None, random: np.random.Generator
 ) -> int:
-    choices = top(log_probs, 1 if temperature == 0 else top_k or len(log_probs))
-    if not np.isfinite(
-        log_probs[choices[0]]
-    ):  # maximum likelihood, in a context that it has never seen
+    if temperature == 0:
+        top_k = 1
+    choices = top(log_probs, top_k or len(log_probs))
+    highest = log_probs[choices[0]]
+    if not np.isfinite(highest):  # maximum likelihood, in a context that it has never seen
         return END
-    odds = 10 ** ((log_probs[choices] - log_probs[choices[0]]) / (temperature or 1))
+    odds = 10 ** ((log_probs[choices] - highest) / (temperature or 1))
     return int(random.choice(choices, p=odds / odds.sum()))

@@ -16,13 +16,14 @@ class NgramTable:
     def __init__(self, tables: Tables, settings: LmSettings) -> None:
         self.settings = settings
         self.tokens = tables["lm_tokens"].read()["token"].combine_chunks()
-        columns = tables["lm_ngrams"].read().columns
-        order, self.context, self.token, self.count, self.log_prob, self.backoff = (
-            c.to_numpy() for c in columns
-        )
-        self._bounds = np.searchsorted(
-            order, np.arange(1, settings.order + 2, dtype=np.int8)
-        ).tolist()
+        ngrams = tables["lm_ngrams"].read()
+        self.context = ngrams["context"].to_numpy()
+        self.token = ngrams["token"].to_numpy()
+        self.count = ngrams["count"].to_numpy()
+        self.log_prob = ngrams["log_prob"].to_numpy()
+        self.backoff = ngrams["backoff"].to_numpy()
+        orders = np.arange(1, settings.order + 2, dtype=np.int8)
+        self._bounds = np.searchsorted(ngrams["order"].to_numpy(), orders).tolist()
         self._keys = self._key(self.context, self.token)  # sorted as stored
         # What a model that does not back off says in a context that it has never seen.
         self.uniform = -np.log10(len(self.tokens) - 1) if settings.smoothing == "add_k" else -np.inf
@@ -32,14 +33,14 @@ class NgramTable:
 
     def texts(self) -> Iterator[pa.Array]:
         """For each order, its n-grams with spaces between their tokens."""
-        tokens = texts = self.tokens.cast(pa.large_string())
+        tokens = self.tokens.cast(pa.large_string())
+        space = pa.scalar(" ", tokens.type)
+        texts = tokens
         yield texts
         for order in range(2, self.settings.order + 1):
             rows = self.rows_of(order)
-            contexts = texts.take(self.context[rows] - self._bounds[order - 2])
-            texts = pc.binary_join_element_wise(
-                contexts, tokens.take(self.token[rows]), pa.scalar(" ", texts.type)
-            )
+            contexts = texts.take(self.context[rows] - self.rows_of(order - 1).start)
+            texts = pc.binary_join_element_wise(contexts, tokens.take(self.token[rows]), space)
             yield texts
 
     def log_probs(self, stream: Array) -> Array:
@@ -47,10 +48,15 @@ class NgramTable:
         settings = self.settings
         log_prob: Array = self.log_prob[stream].astype(np.float64)
         ends = np.arange(len(stream))  # the positions with a context of the current length
-        rows, is_stored = stream, np.ones(len(stream), dtype=bool)
+        rows = stream  # of the n-gram that ends at each of them, where `is_stored`
+        is_stored = np.ones(len(stream), dtype=bool)
         for _ in range(1, settings.order):
+            # Each n-gram becomes the context of the token after it.
             continues = stream[ends] != END
-            ends, contexts, is_stored = ends[continues] + 1, rows[continues], is_stored[continues]
+            ends = ends[continues] + 1
+            contexts = rows[continues]
+            is_stored = is_stored[continues]
+            # First as if the longer n-gram were unseen; those that are stored overwrite that.
             if settings.backs_off:
                 log_prob[ends] += np.where(
                     is_stored, self.backoff[contexts], self._unseen_context()
@@ -81,15 +87,23 @@ class NgramTable:
     def may_follow(self, token: int) -> Array:
         """The tokens that were seen after this one or, if there are none, all."""
         seen = self.token[self._continuations(token)]
-        allowed = np.full(len(self.tokens), not (seen != END).any())
+        is_dead_end = not (seen != END).any()
+        allowed = np.full(len(self.tokens), is_dead_end)
         allowed[seen] = True
         return allowed
 
     def _continuations(self, row: int) -> slice:
-        return slice(*np.searchsorted(self._keys, np.array([row, row + 1]) * len(self.tokens)))
+        """The rows that have this one as their context."""
+        key_range = np.array([row, row + 1]) * len(self.tokens)
+        start, stop = np.searchsorted(self._keys, key_range)
+        return slice(start, stop)
 
     def spelled_out(self, row: int) -> tuple[int, ...]:
-        return (*self.spelled_out(int(self.context[row])), int(self.token[row])) if row >= 0 else ()
+        """The tokens of a row's n-gram."""
+        if row < 0:
+            return ()
+        context = self.spelled_out(int(self.context[row]))
+        return (*context, int(self.token[row]))
 
     def _find(self, tokens: Sequence[int]) -> int | None:
         row = -1
@@ -101,9 +115,10 @@ class NgramTable:
         return row
 
     def _unseen_context(self) -> float:
-        return (
-            float(np.log10(self.settings.weight)) if self.settings.smoothing == "backoff" else 0.0
-        )
+        """The log10 backoff weight of a context that is not stored."""
+        if self.settings.smoothing == "backoff":
+            return float(np.log10(self.settings.weight))
+        return 0.0
 
     def _key(self, context: Array, token: Array) -> Array:
         key: Array = context.astype(np.int64) * len(self.tokens) + token

@@ -13,13 +13,12 @@ class LmSettings(Settings):
     order: int = Field(default=3, ge=1, le=6)
     unit: Unit = "morphemes"
     smoothing: Literal["kneser_ney", "mle", "add_k", "backoff"] = "kneser_ney"
-    k: float = Field(default=1.0, gt=0)  # what add_k adds; 1 is Laplace smoothing
-    weight: float = Field(
-        default=0.4, gt=0, le=1
-    )  # what backoff multiplies by for each token of context that it gives up
-    min_count: int = Field(
-        default=1, ge=1
-    )  # n-grams of two or more tokens that are rarer are pruned
+    # What add_k adds; 1 is Laplace smoothing.
+    k: float = Field(default=1.0, gt=0)
+    # What backoff multiplies by for each token of context that it gives up.
+    weight: float = Field(default=0.4, gt=0, le=1)
+    # N-grams of two or more tokens that are rarer are pruned.
+    min_count: int = Field(default=1, ge=1)
 
     @property
     def backs_off(self) -> bool:

@@ -3,7 +3,7 @@
 import numpy as np
 import pyarrow as pa
 
-from malmoi.models.lm.counts import count_ngrams
+from malmoi.models.lm.counts import Ngrams, count_ngrams
 from malmoi.models.lm.settings import LmSettings
 from malmoi.models.lm.smoothing import estimate
 from malmoi.models.lm.tokens import BEGIN, token_stream
@@ -18,10 +18,8 @@ _BATCH = 4_000_000  # rows
 NGRAMS = pa.schema(
     [
         ("order", pa.int8()),
-        (
-            "context",
-            pa.int32(),
-        ),  # the row of this table that holds the n-gram without its last token, or -1
+        # The row of this table that holds the n-gram without its last token, or -1.
+        ("context", pa.int32()),
         pa.field("token", pa.int32(), metadata={"rows_of": "lm_tokens.token"}),
         ("count", pa.int32()),
         ("log_prob", pa.float32()),
@@ -42,31 +40,37 @@ def _run(tables: Tables, settings: LmSettings, context: Context) -> Batches:
     del stream
     if is_large:
         give_back_memory()
+    yield from _ngram_batches(orders, settings, context)
+
+
+def _ngram_batches(orders: list[Ngrams], settings: LmSettings, context: Context) -> Batches:
     estimates = estimate(orders, settings)
     current = next(estimates)
     current.probability[BEGIN] = 0
-    written, context_rows = 0, np.array([-1], np.int32)
+    written = 0
+    context_rows = np.array([-1], np.int32)  # where each row of the order below was written
     for n, ngrams in enumerate(orders, start=1):
-        above, size = next(estimates, None), len(ngrams.token)
+        above = next(estimates, None)  # it holds this order's backoff weights
+        size = len(ngrams.token)
         columns: list[Array] = [
             np.full(size, n, np.int8),
             context_rows[ngrams.context],
             ngrams.token,
             ngrams.count,
-        ]
-        columns += [
             _log10(current.probability),
             _log10(above.unseen) if above else np.zeros(size, np.float32),
         ]
-        kept = ngrams.count >= (settings.min_count if n > 1 else 0)
-        table = pa.table(
-            columns if kept.all() else [column[kept] for column in columns], NGRAMS.names
-        )
-        yield from (
-            ("lm_ngrams", table[start : start + _BATCH]) for start in range(0, len(table), _BATCH)
-        )
+        min_count = settings.min_count if n > 1 else 0
+        kept = ngrams.count >= min_count
+        if not kept.all():
+            columns = [column[kept] for column in columns]
+        table = pa.table(columns, NGRAMS.names)
+        for start in range(0, len(table), _BATCH):
+            yield "lm_ngrams", table[start : start + _BATCH]
         context_rows = np.cumsum(kept, dtype=np.int32) + (written - 1)
-        written, current = written + len(table), above or current
+        written += len(table)
+        if above:
+            current = above
         context.progress(n, len(orders))
 
 

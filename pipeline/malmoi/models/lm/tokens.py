@@ -1,4 +1,5 @@
-"""The model's tokens (morphemes as `form/tag`, words or syllables), numbered, between sentence marks."""
+"""The model's tokens (morphemes as `form/tag`, words or syllables), numbered, between
+sentence marks."""
 
 import re
 from collections.abc import Iterator
@@ -36,10 +37,14 @@ class Tokens:
 
 
 def token_of(form: str, tag: str) -> str:
-    return form if tag == NO_TAG else f"{'_'.join(form.split())}/{tag}"
+    if tag == NO_TAG:
+        return form
+    unspaced = "_".join(form.split())
+    return f"{unspaced}/{tag}"
 
 
 def token_column(morphemes: pa.Table) -> pa.ChunkedArray:
+    """Each morpheme's token, coded: a string is made only once for each pair of form and tag."""
     form, forms = codes_and_values(morphemes["form"])
     tag, tags = codes_and_values(morphemes["tag"])
     pairs = form.astype(np.int64) * len(tags) + tag
@@ -56,50 +61,67 @@ def token_column(morphemes: pa.Table) -> pa.ChunkedArray:
 def sentences_in(text: str, unit: Unit, *, is_tokenised: bool) -> list[list[str]]:
     """The words or syllables of each sentence of a text as given."""
     sentences = text.splitlines() if is_tokenised else _SENTENCE_END.split(normalize(text).text)
-    words = filter(None, map(str.split, sentences))
-    return list(words) if unit == "words" else [list(SPACE.join(sentence)) for sentence in words]
+    found = []
+    for sentence in sentences:
+        words = sentence.split()
+        if words:
+            found.append(words if unit == "words" else list(SPACE.join(words)))
+    return found
 
 
 def token_shards(tables: Tables, unit: Unit) -> Iterator[Tokens]:
     if unit == "morphemes":
-        for shard in tables["morphemes"].shards("doc", "sentence", "form", "tag"):
-            yield Tokens(
-                token_column(shard), changes(shard["doc"].to_numpy(), shard["sentence"].to_numpy())
-            )
-        return
+        return _morpheme_shards(tables)
+    return _text_shards(tables, unit)
+
+
+def _morpheme_shards(tables: Tables) -> Iterator[Tokens]:
+    for shard in tables["morphemes"].shards("doc", "sentence", "form", "tag"):
+        begins_sentence = changes(shard["doc"].to_numpy(), shard["sentence"].to_numpy())
+        yield Tokens(token_column(shard), begins_sentence)
+
+
+def _text_shards(tables: Tables, unit: Unit) -> Iterator[Tokens]:
     first = next(tables["morphemes"].shards("tag"), None)
     is_tokenised = first is not None and first["tag"][0].as_py() == NO_TAG
     for shard in tables["documents"].shards("text"):
-        found = [
-            s
-            for text in shard["text"].to_pylist()
-            for s in sentences_in(text, unit, is_tokenised=is_tokenised)
-        ]
-        pieces = pa.array(found, pa.list_(pa.string()))
-        yield Tokens(
-            pa.chunked_array([pieces.flatten().cast(CODED)]),
-            changes(pc.list_parent_indices(pieces).to_numpy()),
-        )
+        found = []
+        for text in shard["text"].to_pylist():
+            found += sentences_in(text, unit, is_tokenised=is_tokenised)
+        sentences = pa.array(found, pa.list_(pa.string()))
+        tokens = pa.chunked_array([sentences.flatten().cast(CODED)])
+        begins_sentence = changes(pc.list_parent_indices(sentences).to_numpy())
+        yield Tokens(tokens, begins_sentence)
 
 
 def between_marks(ids: Array, begins_sentence: Array) -> Array:
-    """`<s>` before each sentence and `</s>` after it. A mark that the text itself holds is an unknown word."""
+    """`<s>` before each sentence and `</s>` after it.
+
+    A mark that the text itself holds is an unknown word.
+    """
     starts = np.flatnonzero(begins_sentence)
     stream = np.full(len(ids) + 2 * len(starts), END, dtype=np.int32)
     is_token = np.ones(len(stream), dtype=bool)
-    starts += 2 * np.arange(len(starts))
-    is_token[starts] = is_token[starts - 1] = False
+    starts += 2 * np.arange(len(starts))  # each earlier sentence has gained two marks
+    is_token[starts] = False
+    is_token[starts - 1] = False  # the </s> before; for the first sentence, -1 is the last one's
     stream[starts] = BEGIN
-    stream[is_token] = ids * (ids > END)
+    stream[is_token] = ids * (ids > END)  # a mark becomes 0, which is UNKNOWN
     return stream
 
 
 def token_stream(tables: Tables, unit: Unit) -> tuple[pa.Array, Array]:
-    """The tokens by id (the marks, then the rest in alphabetical order), and the whole collection as ids."""
-    shards = [(shard.text, shard.begins_sentence) for shard in token_shards(tables, unit)]
-    seen = pa.chunked_array([text.chunk(0).dictionary for text, _ in shards], pa.string()).unique()
+    """The tokens by id (the marks, then the rest in alphabetical order), and the whole
+    collection as ids."""
+    shards = list(token_shards(tables, unit))
+    dictionaries = [shard.text.chunk(0).dictionary for shard in shards]
+    seen = pa.chunked_array(dictionaries, pa.string()).unique()
     marks = pa.array(MARKS)
-    tokens = pa.concat_arrays([marks, seen.filter(pc.invert(pc.is_in(seen, marks))).sort()])
-    ids = positions_of_shards(lambda: (text for text, _ in shards), tokens)
-    streams = [between_marks(own, begins) for own, (_, begins) in zip(ids, shards, strict=True)]
-    return tokens, np.concatenate([np.zeros(0, np.int32), *streams])
+    is_mark = pc.is_in(seen, marks)
+    tokens = pa.concat_arrays([marks, seen.filter(pc.invert(is_mark)).sort()])
+
+    ids_by_shard = positions_of_shards(lambda: (shard.text for shard in shards), tokens)
+    streams = [np.zeros(0, np.int32)]  # there may be no shards
+    for ids, shard in zip(ids_by_shard, shards, strict=True):
+        streams.append(between_marks(ids, shard.begins_sentence))
+    return tokens, np.concatenate(streams)

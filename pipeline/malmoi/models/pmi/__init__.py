@@ -4,7 +4,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from malmoi.models.model import Built, Export, Model
-from malmoi.models.model import Figures as Figures
 from malmoi.models.pmi.stage import PMI
 from malmoi.support.files import write_text_lines
 from malmoi.support.spreadsheet import write_csv

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pyarrow as pa
@@ -9,6 +10,9 @@ import pyarrow as pa
 from malmoi.corpus.term_ids import TermIds
 from malmoi.store.spill import Spill
 from malmoi.support.arrays import Array, changes, count_distinct, slices_by_size, sum_by_key
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
 
 PARTS = 256  # by the last byte of the first term's id
 _PRODUCTS_AT_ONCE = 20_000_000
@@ -34,70 +38,101 @@ def within_window(
     ordered: bool,
 ) -> Pairs:
     """An event is a pair of positions. Without order, each pair stands for both of its orders."""
-    as_a, as_b = np.zeros(terms), np.zeros(terms)
+    as_a = np.zeros(terms)
+    as_b = np.zeros(terms)
     for shard in shards:
-        sentence, term, keys = (
-            np.cumsum(changes(shard.doc, shard.sentence)),
-            shard.term.astype(np.int64),
-            [],
-        )
-        for distance in range(1, window + 1):
-            a, b = term[:-distance], term[distance:]
-            together = (sentence[:-distance] == sentence[distance:]) & (a != b)
-            keys.append(
-                (a << 32 | b if ordered else np.minimum(a, b) << 32 | np.maximum(a, b))[together]
-            )
-        pairs, count = count_distinct(np.concatenate(keys))
-        as_a += np.bincount(pairs >> 32, count, terms)
-        as_b += np.bincount(pairs & 0xFFFFFFFF, count, terms)
-        spill.add(
-            pa.table({"pair": pairs, "count": count.astype(np.int32)}),
-            (pairs >> 32).astype(np.uint8),
-        )
-    found = [(np.zeros(0, np.int64),) * 2]
-    for group in spill.groups():
-        pairs, count = sum_by_key(
-            group["pair"].to_numpy(), group["count"].to_numpy().astype(np.int64)
-        )
-        found.append((pairs[count >= min_count], count[count >= min_count]))
-    pairs, count = sum_by_key(*map(np.concatenate, zip(*found, strict=True)))
-    a, b = pairs >> 32, pairs & 0xFFFFFFFF
+        keys, count = count_distinct(_window_keys(shard, window, ordered=ordered))
+        as_a += np.bincount(keys >> 32, count, terms)
+        as_b += np.bincount(keys & 0xFFFFFFFF, count, terms)
+        part = (keys >> 32).astype(np.uint8)
+        spill.add(pa.table({"pair": keys, "count": count.astype(np.int32)}), part)
+
+    keys, count = _frequent_pairs(spill, min_count)
+    a = keys >> 32
+    b = keys & 0xFFFFFFFF
     if ordered:
         return Pairs(a, b, count, as_a, as_b, as_a.sum())
-    both, order = as_a + as_b, np.argsort(np.append(b, a), kind="stable")
+    # Add each pair's mirror image, and sort by the first term again.
+    order = np.argsort(np.append(b, a), kind="stable")
+    on_either_side = as_a + as_b
     return Pairs(
-        np.append(b, a)[order],
-        np.append(a, b)[order],
-        np.tile(count, 2)[order],
-        both,
-        both,
-        both.sum(),
+        a=np.append(b, a)[order],
+        b=np.append(a, b)[order],
+        count=np.tile(count, 2)[order],
+        as_a=on_either_side,
+        as_b=on_either_side,
+        total=on_either_side.sum(),
     )
+
+
+def _window_keys(shard: TermIds, window: int, *, ordered: bool) -> Array:
+    """`a << 32 | b` for each event. Without order, `a` is the lower id."""
+    sentence = np.cumsum(changes(shard.doc, shard.sentence))
+    term = shard.term.astype(np.int64)
+    keys = []
+    for distance in range(1, window + 1):
+        a = term[:-distance]
+        b = term[distance:]
+        together = (sentence[:-distance] == sentence[distance:]) & (a != b)
+        if ordered:
+            keys.append((a << 32 | b)[together])
+        else:
+            keys.append((np.minimum(a, b) << 32 | np.maximum(a, b))[together])
+    return np.concatenate(keys)
+
+
+def _frequent_pairs(spill: Spill, min_count: int) -> tuple[Array, Array]:
+    """Their keys, in order, and their counts over all shards."""
+    kept_keys = [np.zeros(0, np.int64)]  # the spill may be empty
+    kept_counts = [np.zeros(0, np.int64)]
+    for group in spill.groups():
+        keys, count = sum_by_key(
+            group["pair"].to_numpy(), group["count"].to_numpy().astype(np.int64)
+        )
+        is_frequent = count >= min_count
+        kept_keys.append(keys[is_frequent])
+        kept_counts.append(count[is_frequent])
+    return sum_by_key(np.concatenate(kept_keys), np.concatenate(kept_counts))
 
 
 def within_units(
     shards: Iterable[TermIds], terms: int, documents: int | None, min_count: int
 ) -> Pairs:
-    """An event is one of `documents` documents or, without that, a sentence. A term counts once in each."""
+    """An event is one of `documents` documents or, without that, a sentence.
+
+    A term counts once in each.
+    """
+    holds = _incidence_matrix(shards, terms, by_document=bool(documents))
+    units = holds.sum(axis=0)  # by term: how many hold it
+    holds.data *= units[holds.indices] >= min_count  # a rarer term is in no frequent pair
+    holds.eliminate_zeros()
+
+    by_term = holds.T.tocsr()
+    products = by_term @ np.diff(holds.indptr).astype(np.int64)  # what each term's row costs
+    kept_keys = []
+    kept_counts = []
+    for rows in slices_by_size(products, _PRODUCTS_AT_ONCE):
+        cells = (by_term[rows] @ holds).tocoo()
+        a = cells.row + rows.start
+        b = cells.col
+        kept = (cells.data >= min_count) & (a != b)
+        keys, count = sum_by_key(a[kept].astype(np.int64) << 32 | b[kept], cells.data[kept])
+        kept_keys.append(keys)
+        kept_counts.append(count)
+    keys = np.concatenate(kept_keys)
+    count = np.concatenate(kept_counts)
+    total = documents or holds.shape[0]
+    return Pairs(keys >> 32, keys & 0xFFFFFFFF, count, units, units, total)
+
+
+def _incidence_matrix(shards: Iterable[TermIds], terms: int, *, by_document: bool) -> "csr_array":
+    """A row for each document or sentence, with a 1 for each term that it holds."""
     from scipy import sparse
 
     blocks = []
     for shard in shards:
-        unit = (
-            np.cumsum(changes(shard.doc) if documents else changes(shard.doc, shard.sentence)) - 1
-        )
-        blocks.append(
-            sparse.csr_array((np.ones(len(unit), bool), (unit, shard.term)), (unit[-1] + 1, terms))
-        )
-    holds = sparse.vstack(blocks, format="csr").astype(np.int32)
-    units = holds.sum(axis=0)
-    holds.data *= units[holds.indices] >= min_count
-    holds.eliminate_zeros()
-    by_term, found = holds.T.tocsr(), []
-    for rows in slices_by_size(by_term @ np.diff(holds.indptr).astype(np.int64), _PRODUCTS_AT_ONCE):
-        cells = (by_term[rows] @ holds).tocoo()
-        a = cells.row + rows.start
-        kept = (cells.data >= min_count) & (a != cells.col)
-        found.append(sum_by_key(a[kept].astype(np.int64) << 32 | cells.col[kept], cells.data[kept]))
-    pairs, count = map(np.concatenate, zip(*found, strict=True))
-    return Pairs(pairs >> 32, pairs & 0xFFFFFFFF, count, units, units, documents or holds.shape[0])
+        begins = changes(shard.doc) if by_document else changes(shard.doc, shard.sentence)
+        unit = np.cumsum(begins) - 1
+        present = np.ones(len(unit), bool)  # as booleans, repeats do not add up
+        blocks.append(sparse.csr_array((present, (unit, shard.term)), (unit[-1] + 1, terms)))
+    return sparse.vstack(blocks, format="csr").astype(np.int32)

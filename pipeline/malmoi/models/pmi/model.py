@@ -15,7 +15,10 @@ from malmoi.support.arrays import top
 
 
 class Pmi:
-    """`by` names the measure to rank by. By default that is npmi × ln(1 + count): PMI alone favours rare pairs."""
+    """`by` names the measure to rank by.
+
+    By default that is npmi × ln(1 + count): PMI alone favours rare pairs.
+    """
 
     def __init__(self, tables: Tables, queries: Queries) -> None:
         self._tables = tables
@@ -24,19 +27,16 @@ class Pmi:
     def associations(self, word: str, k: int = 10, *, by: str | None = None) -> pd.DataFrame:
         """The terms that occur with a word more often than chance: term, count and the measures."""
         term = self._queries.term_id(word)
-        start, stop = np.searchsorted(
-            self._pairs["a"].to_numpy(), np.array([term, term + 1], np.int32)
-        )
-        return (
-            self._strongest(self._pairs[start:stop], k, by)
-            .drop(columns="a")
-            .rename(columns={"b": "term"})
-        )
+        first_terms = self._pairs["a"].to_numpy()  # sorted as stored
+        start, stop = np.searchsorted(first_terms, np.array([term, term + 1], np.int32))
+        pairs = self._strongest(self._pairs[start:stop], k, by)
+        return pairs.drop(columns="a").rename(columns={"b": "term"})
 
     def collocations(
         self, word: str | None = None, k: int = 20, *, by: str | None = None
     ) -> pd.DataFrame:
-        """The strongest pairs of adjacent terms, or those that hold a word: a, b, count and the measures."""
+        """The strongest pairs of adjacent terms, or those that hold a word: a, b, count
+        and the measures."""
         pairs = self._adjacent
         if word is not None:
             term = self._queries.term_id(word)
@@ -45,24 +45,24 @@ class Pmi:
 
     def phrases(self, k: int = 200) -> pd.DataFrame:
         """The collocations of nouns that are strong enough to be one term (`terms.phrases`)."""
-        pairs, is_noun = (
-            self._adjacent,
-            np.array(list(map(is_noun_or_latin, self._queries.lexicon.pos))),
-        )
-        return self._strongest(
-            pairs[is_noun[pairs["a"]] & is_noun[pairs["b"]] & (pairs["npmi"] >= 0.5)], k, None
-        )
+        pairs = self._adjacent
+        is_noun = np.array([is_noun_or_latin(pos) for pos in self._queries.lexicon.pos])
+        are_nouns = is_noun[pairs["a"]] & is_noun[pairs["b"]]
+        is_strong = pairs["npmi"] >= 0.5
+        return self._strongest(pairs[are_nouns & is_strong], k, by=None)
 
     def edges(self, k: int = 500, *, by: str | None = None) -> pd.DataFrame:
-        """The strongest pairs as an edge list: source, target, weight (the npmi, or the measure named), count."""
-        pairs = self._strongest(
-            self._pairs[(self._pairs["a"] < self._pairs["b"]) & (self._pairs["npmi"] > 0)], k, by
-        )
+        """The strongest pairs as an edge list: source, target, weight (the npmi, or the
+        measure named), count."""
+        is_first_order = self._pairs["a"] < self._pairs["b"]  # each pair is stored both ways
+        is_positive = self._pairs["npmi"] > 0
+        pairs = self._strongest(self._pairs[is_first_order & is_positive], k, by)
         columns = {"source": "a", "target": "b", "weight": by or "npmi", "count": "count"}
         return pd.DataFrame({name: pairs[column] for name, column in columns.items()})
 
     def new_words(self, k: int = 50, *, min_count: int = 5) -> pd.DataFrame:
-        """Recurring words that Kiwi cuts up or does not know: word, count, score, kiwi (its reading), example."""
+        """Recurring words that Kiwi cuts up or does not know: word, count, score, kiwi
+        (its reading), example."""
         return new_words(self._tables["documents"], self._queries.language.analyzer, k, min_count)
 
     @cached_property
@@ -79,8 +79,8 @@ class Pmi:
         strength = pairs[by] if by else pairs["npmi"] * np.log1p(pairs["count"])
         if by == "llr":  # it is also large for terms that avoid each other
             strength = strength * np.sign(pairs["npmi"])
-        best, terms = (
-            pairs.iloc[top(strength.to_numpy(), k)].reset_index(drop=True),
-            self._queries.lexicon.terms,
+        best = pairs.iloc[top(strength.to_numpy(), k)].reset_index(drop=True)
+        terms = self._queries.lexicon.terms
+        return best.assign(
+            a=[terms[term] for term in best["a"]], b=[terms[term] for term in best["b"]]
         )
-        return best.assign(**{side: [terms[term] for term in best[side]] for side in "ab"})

@@ -20,7 +20,7 @@ PAIRS = pa.schema(
         term_id_field("a"),
         term_id_field("b"),
         ("count", pa.int64()),
-        *((m, pa.float32()) for m in MEASURES),
+        *((measure, pa.float32()) for measure in MEASURES),
     ]
 )
 
@@ -41,35 +41,54 @@ def _run(tables: Tables, settings: PmiSettings, context: Context) -> Batches:
         pairs = within_units(counted, terms, documents, settings.min_count)
     if not len(pairs.count):
         raise Skip(f"no two terms occur together {settings.min_count} times (pmi.min_count)")
-    yield from (("pmi", batch) for batch in _in_batches(pairs, settings.smoothing))
+    for batch in _in_batches(pairs, settings.smoothing):
+        yield "pmi", batch
+
     pairs = within_window(
-        term_id_shards(tables), terms, 1, settings.min_count, context.spill(PARTS), ordered=True
+        term_id_shards(tables),
+        terms,
+        window=1,
+        min_count=settings.min_count,
+        spill=context.spill(PARTS),
+        ordered=True,
     )
-    yield from (("collocations", batch) for batch in _in_batches(pairs, 1.0))
+    for batch in _in_batches(pairs, smoothing=1.0):
+        yield "collocations", batch
 
 
 def _in_batches(pairs: Pairs, smoothing: float) -> Iterator[pa.Table]:
-    for rows in (slice(start, start + _BATCH) for start in range(0, len(pairs.count), _BATCH)):
-        yield _measured(
-            replace(pairs, a=pairs.a[rows], b=pairs.b[rows], count=pairs.count[rows]), smoothing
-        )
+    for start in range(0, len(pairs.count), _BATCH):
+        rows = slice(start, start + _BATCH)
+        batch = replace(pairs, a=pairs.a[rows], b=pairs.b[rows], count=pairs.count[rows])
+        yield _measured(batch, smoothing)
 
 
 def _measured(pairs: Pairs, smoothing: float) -> pa.Table:
-    count, total = pairs.count.astype(np.float64), float(pairs.total)
-    with_a, with_b = pairs.as_a[pairs.a].astype(np.float64), pairs.as_b[pairs.b].astype(np.float64)
+    count = pairs.count.astype(np.float64)
+    total = float(pairs.total)
+    with_a = pairs.as_a[pairs.a].astype(np.float64)
+    with_b = pairs.as_b[pairs.b].astype(np.float64)
     plain = np.log(count * total / (with_a * with_b))
-    # Smoothing gives rare contexts a larger share of the same total (Levy, Goldberg and Dagan, 2015).
+    # Smoothing gives rare contexts a larger share of the same total (Levy, Goldberg and
+    # Dagan, 2015).
     smoothed = pairs.as_b**smoothing
     pmi = plain + np.log(with_b * smoothed.sum() / (smoothed[pairs.b] * pairs.as_b.sum()))
     npmi = np.divide(plain, np.log(total / count), out=np.ones(len(count)), where=count < total)
+    ppmi = np.maximum(pmi, 0)
+    llr = _log_likelihood_ratio(count, with_a, with_b, total)
+    measures = [values.astype(np.float32) for values in (pmi, ppmi, npmi, llr)]
+    return pa.table([pairs.a, pairs.b, pairs.count, *measures], PAIRS.names)
+
+
+def _log_likelihood_ratio(count: Array, with_a: Array, with_b: Array, total: float) -> Array:
+    """G², from each pair's two-by-two contingency table."""
     cells = [count, with_a - count, with_b - count, total - with_a - with_b + count]
     margins = [with_a, total - with_a, with_b, total - with_b]
-    llr = 2 * (sum(map(_x_log_x, cells)) - sum(map(_x_log_x, margins)) + _x_log_x(np.array(total)))
-    measures = [
-        values.astype(np.float32) for values in (pmi, np.maximum(pmi, 0), npmi, np.maximum(llr, 0))
-    ]
-    return pa.table([pairs.a, pairs.b, pairs.count, *measures], PAIRS.names)
+    of_cells = sum(map(_x_log_x, cells))
+    of_margins = sum(map(_x_log_x, margins))
+    of_total = _x_log_x(np.array(total))
+    llr: Array = np.maximum(2 * (of_cells - of_margins + of_total), 0)
+    return llr
 
 
 def _x_log_x(x: Array) -> Array:

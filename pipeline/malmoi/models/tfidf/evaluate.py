@@ -17,19 +17,18 @@ def evaluate_retrieval(
     model: Tfidf, documents: Table, path: Path, method: str = "bm25"
 ) -> dict[str, float]:
     """A query may stand on several lines, one for each of its documents."""
-    position = {name: doc for doc, name in enumerate(documents.read("id")["id"].to_pylist())}
+    ids = documents.read("id")["id"].to_pylist()
+    position = {name: doc for doc, name in enumerate(ids)}
     relevant = defaultdict(set)
     for line, query, name in read_pairs(path):
         if name not in position:
             raise InputError(f'{path}, line {line}: no document has the id "{name}".')
         relevant[query].add(position[name])
-    reciprocal, recall = [], []
+    reciprocal = []
+    recall = []
     for query, wanted in relevant.items():
-        ranks = [
-            rank
-            for rank, doc in enumerate(model.rank(query, _DEPTH, method=method)[0], start=1)
-            if doc in wanted
-        ]
+        docs, _ = model.rank(query, _DEPTH, method=method)
+        ranks = [rank for rank, doc in enumerate(docs, start=1) if doc in wanted]
         reciprocal.append(1 / ranks[0] if ranks else 0.0)
         recall.append(len(ranks) / len(wanted))
     return {

@@ -1,9 +1,9 @@
 """Answers from the stored weights, and searches."""
 
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import cached_property
-from itertools import groupby
+from itertools import groupby, pairwise
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -31,7 +31,10 @@ class Tfidf:
     def __init__(
         self, tables: Tables, settings: TfidfSettings, queries: Queries, index: Callable[[], Index]
     ) -> None:
-        self._tables, self._settings, self._queries, self._index = tables, settings, queries, index
+        self._tables = tables
+        self._settings = settings
+        self._queries = queries
+        self._index = index
 
     @cached_property
     def terms(self) -> list[str]:
@@ -45,28 +48,28 @@ class Tfidf:
     def transform(self, texts: Texts) -> sparse.csr_matrix:
         """The same for new texts."""
         analysis = self._queries.language.analyze(as_list(texts))
-        sentence = analysis.morphemes.sentence
-        return self._rows_for(
-            [
-                [[t.text for t in terms] for _, terms in groupby(found, lambda t: sentence[t.row])]
-                for found in analysis.terms
-            ]
-        )
+        sentence_of = analysis.morphemes.sentence
+        documents = []
+        for terms in analysis.terms:
+            sentences = []
+            for _, sentence in groupby(terms, lambda term: sentence_of[term.row]):
+                sentences.append([term.text for term in sentence])
+            documents.append(sentences)
+        return self._rows_for(documents)
 
     def to_gensim(self) -> tuple[Any, Any]:
         """A bag-of-words corpus and its dictionary: `LdaModel(corpus, id2word=dictionary)`."""
         from gensim.corpora import Dictionary
         from gensim.matutils import Sparse2Corpus
 
-        counts, dictionary = self._read_matrix("count"), Dictionary()
+        counts = self._read_matrix("count")
+        dictionary = Dictionary()
         dictionary.token2id = dict(self._columns)
         dictionary.dfs = dict(enumerate(counts.getnnz(axis=0).tolist()))
         dictionary.cfs = dict(enumerate(counts.sum(axis=0).A1.tolist()))
-        dictionary.num_docs, dictionary.num_nnz, dictionary.num_pos = (
-            counts.shape[0],
-            counts.nnz,
-            int(counts.sum()),
-        )
+        dictionary.num_docs = counts.shape[0]
+        dictionary.num_nnz = counts.nnz
+        dictionary.num_pos = int(counts.sum())
         return Sparse2Corpus(counts, documents_columns=False), dictionary
 
     def keywords(
@@ -77,7 +80,8 @@ class Tfidf:
         by: str | None = None,
         k: int = 10,
     ) -> pd.DataFrame:
-        """The heaviest terms of one document (by id), of a label, of each group by a column or period, or of all."""
+        """The heaviest terms of one document (by id), of a label, of each group by a
+        column or period, or of all."""
         if doc is not None:
             if label is not None or by is not None:
                 raise InputError(
@@ -87,21 +91,16 @@ class Tfidf:
         overall = self._weights.mean(axis=0).A1
         if label is None and by is None:
             return self._heaviest(sparse.csr_matrix(overall), k)
-        names, group_of = groups_of(self._tables["documents"], by or "label")
+        column = by or "label"
+        names, group_of = groups_of(self._tables["documents"], column)
         if not names:
-            raise InputError(
-                f"No document has a {by or 'label'}. Build with --{'date' if by else 'label'} COL."
-            )
+            option = "--date" if by else "--label"
+            raise InputError(f"No document has a {column}. Build with {option} COL.")
         if label is not None and str(label) not in names:
             raise InputError(
-                f'No document has the {by or "label"} "{label}". {hint(str(label), names[:50])}'
+                f'No document has the {column} "{label}". {hint(str(label), names[:50])}'
             )
-        docs = np.flatnonzero(group_of >= 0)
-        shares = 1 / np.bincount(group_of[docs])[group_of[docs]]
-        means = (
-            sparse.csr_matrix((shares, (group_of[docs], docs)), (len(names), len(group_of)))
-            @ self._weights
-        )
+        means = self._group_means(group_of, len(names))
         means.data -= overall[means.indices]  # what every group has does not describe one
         if label is not None:
             return self._heaviest(means[names.index(str(label))], k)
@@ -111,11 +110,13 @@ class Tfidf:
         """The documents nearest by cosine to the one with this id: id, score, text."""
         own = self._position(doc)
         docs, scores = self._nearest(self._weights[own], k + 1)
-        return self._found(docs[docs != own][:k], scores[docs != own][:k])
+        is_other = docs != own
+        return self._found(docs[is_other][:k], scores[is_other][:k])
 
     def search(self, query: str, k: int = 10, *, method: str = "bm25") -> pd.DataFrame:
         """The best documents by BM25, cosine or query likelihood: id, score, text."""
-        frame = self._found(*self.rank(query, k, method=method))
+        docs, scores = self.rank(query, k, method=method)
+        frame = self._found(docs, scores)
         frame.attrs["query"] = query
         return frame
 
@@ -137,21 +138,32 @@ class Tfidf:
 
     def _rows_for(self, texts: list[list[list[str]]]) -> sparse.csr_matrix:
         """Each text is a list of sentences."""
-        sizes = range(1, self._settings.ngram + 1)
-        cells = Counter(
-            (row, column)
-            for row, sentences in enumerate(texts)
-            for terms in sentences
-            for n in sizes
-            for i in range(len(terms) - n + 1)
-            if (column := self._columns.get(" ".join(terms[i : i + n]))) is not None
-        )
+        cells = Counter(self._cells(texts))
         rows, columns = np.array(list(cells), np.int64).reshape(-1, 2).T
-        weights = self._settings.weights(rows, np.array(list(cells.values())), self._idf[columns])
+        counts = np.array(list(cells.values()))
+        weights = self._settings.weights(rows, counts, self._idf[columns])
         return sparse.csr_matrix((weights, (rows, columns)), (len(texts), len(self.terms)))
 
+    def _cells(self, texts: list[list[list[str]]]) -> Iterator[tuple[int, int]]:
+        """The row and column of each occurrence of a known feature."""
+        for row, sentences in enumerate(texts):
+            for terms in sentences:
+                for ngram in _ngrams(terms, self._settings.ngram):
+                    column = self._columns.get(ngram)
+                    if column is not None:
+                        yield row, column
+
+    def _group_means(self, group_of: Array, groups: int) -> sparse.csr_matrix:
+        """A row for each group: the mean weights of its documents."""
+        docs = np.flatnonzero(group_of >= 0)
+        group = group_of[docs]
+        shares = 1 / np.bincount(group)[group]
+        averaging = sparse.csr_matrix((shares, (group, docs)), (groups, len(group_of)))
+        return averaging @ self._weights
+
     def _nearest(self, vector: sparse.csr_matrix, k: int) -> tuple[Array, Array]:
-        cosines = (vector / (np.linalg.norm(vector.data) or 1)) @ self._unit_by_term
+        length = np.linalg.norm(vector.data) or 1
+        cosines = (vector / length) @ self._unit_by_term
         cosines.sort_indices()
         best = top(cosines.data, k)
         return cosines.indices[best], cosines.data[best]
@@ -159,46 +171,40 @@ class Tfidf:
     def _heaviest(
         self, rows: sparse.csr_matrix, k: int, names: dict[str, list[str]] | None = None
     ) -> pd.DataFrame:
+        """The top `k` terms of each row. `names` adds columns that have a value for each row."""
         rows.sort_indices()
-        bounds = rows.indptr
-        best = [
-            bounds[i] + top(rows.data[bounds[i] : bounds[i + 1]], k) for i in range(rows.shape[0])
-        ]
-        groups = {
-            name: np.repeat(values, list(map(len, best))) for name, values in (names or {}).items()
-        }
+        best = [start + top(rows.data[start:stop], k) for start, stop in pairwise(rows.indptr)]
+        sizes = [len(cells) for cells in best]
+        columns: dict[str, Any] = {}
+        for name, values in (names or {}).items():
+            columns[name] = np.repeat(values, sizes)
         cells = np.concatenate(best)
-        return pd.DataFrame(
-            {
-                **groups,
-                "term": [self.terms[i] for i in rows.indices[cells]],
-                "weight": rows.data[cells],
-            }
-        )
+        columns["term"] = [self.terms[i] for i in rows.indices[cells]]
+        columns["weight"] = rows.data[cells]
+        return pd.DataFrame(columns)
 
     def _found(self, docs: Array, scores: Array) -> pd.DataFrame:
-        ids, texts = (pd.array(column.take(docs), dtype="str") for column in self._documents)
+        ids = pd.array(self._documents["id"].take(docs), dtype="str")
+        texts = pd.array(self._documents["text"].take(docs), dtype="str")
         return pd.DataFrame({"id": ids, "score": scores, "text": texts}, copy=False)
 
     def _position(self, doc: str) -> int:
-        if (position := pc.index(self._documents[0], str(doc)).as_py()) < 0:
+        position = pc.index(self._documents["id"], str(doc)).as_py()
+        if position < 0:
             raise InputError(f'No document has the id "{doc}".')
         return int(position)
 
     def _read_matrix(self, values: str) -> sparse.csr_matrix:
-        doc, term, value = (
-            c.to_numpy() for c in self._tables["tfidf"].read("doc", "term", values).columns
-        )
-        return sparse.csr_matrix(
-            (value, (doc, term)), (self._tables["documents"].rows, self._tables["tfidf_terms"].rows)
-        )
+        table = self._tables["tfidf"].read("doc", "term", values)
+        doc, term, value = (column.to_numpy() for column in table.columns)
+        del table  # the arrays may be copies
+        shape = (self._tables["documents"].rows, self._tables["tfidf_terms"].rows)
+        return sparse.csr_matrix((value, (doc, term)), shape)
 
     @cached_property
-    def _documents(self) -> list[pa.Array]:
-        return [
-            column.combine_chunks()
-            for column in self._tables["documents"].read("id", "text").columns
-        ]
+    def _documents(self) -> dict[str, pa.Array]:
+        table = self._tables["documents"].read("id", "text")
+        return {name: table[name].combine_chunks() for name in table.column_names}
 
     @cached_property
     def _columns(self) -> dict[str, int]:
@@ -214,5 +220,13 @@ class Tfidf:
 
     @cached_property
     def _unit_by_term(self) -> sparse.csr_matrix:
+        """The documents at length 1, with a row for each term."""
         lengths = np.sqrt(self._weights.power(2).sum(axis=1).A1)
-        return (sparse.diags(1 / np.where(lengths > 0, lengths, 1)) @ self._weights).T.tocsr()
+        scaling = sparse.diags(1 / np.where(lengths > 0, lengths, 1))
+        return (scaling @ self._weights).T.tocsr()
+
+
+def _ngrams(terms: list[str], longest: int) -> Iterator[str]:
+    for n in range(1, longest + 1):
+        for start in range(len(terms) - n + 1):
+            yield " ".join(terms[start : start + n])

@@ -9,7 +9,9 @@ from malmoi.corpus.index import Index, Slot
 from malmoi.models.tfidf.accumulate import Accumulator
 from malmoi.support.arrays import Array
 
-K1, B = 1.2, 0.75  # BM25's saturation and length normalisation, as Lucene sets them
+# BM25's parameters, as Lucene sets them.
+K1 = 1.2  # saturation
+B = 0.75  # length normalisation
 
 
 class Ranker:
@@ -17,7 +19,8 @@ class Ranker:
         self._index = index
         self._accumulator = Accumulator(index.documents)
         self._total = index.lengths.sum()
-        # Dirichlet smoothing adds as many terms of the whole collection to a document as it has on average.
+        # Dirichlet smoothing adds as many terms of the whole collection to a document
+        # as it has on average.
         self._prior = self._total / index.documents
         self._saturation = K1 * (1 - B + B * index.lengths / self._prior)
         self._length_penalty = np.log(self._prior / (index.lengths + self._prior))
@@ -31,19 +34,21 @@ class Ranker:
         alternatives: Mapping[str, list[str]] | None = None,
     ) -> tuple[Array, Array]:
         """The best documents that hold any of the terms, and their scores."""
-        found = [
-            values
-            for slot in self._index.slots(terms, alternatives)
-            if len((values := self._values(slot, method))[0])
-        ]
-        times = len(found) if method == "likelihood" else 0
-        docs, scores = self._accumulator.best(
-            [(docs, values) for docs, values, _ in found], k, self._length_penalty, times
-        )
-        return docs, scores + sum(constant for _, _, constant in found)
+        postings = []
+        constants = []
+        for slot in self._index.slots(terms, alternatives):
+            docs, values, constant = self._values(slot, method)
+            if len(docs):
+                postings.append((docs, values))
+                constants.append(constant)
+        # Query likelihood charges the length penalty once for each term.
+        times = len(postings) if method == "likelihood" else 0
+        docs, scores = self._accumulator.best(postings, k, self._length_penalty, times)
+        return docs, scores + sum(constants)
 
     def _values_of(self, slot: Slot, method: str) -> tuple[Array, Array, float]:
-        """What a term adds to the score of each document that holds it, and to that of every document."""
+        """What a term adds to the score of each document that holds it, and to that of
+        every document."""
         docs, counts = self._index.postings(slot)
         counts = counts.astype(np.float64)
         if method == "bm25":

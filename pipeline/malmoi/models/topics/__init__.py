@@ -3,8 +3,6 @@
 from typing import TYPE_CHECKING
 
 from malmoi.models.model import Built, Model
-from malmoi.models.model import Export as Export
-from malmoi.models.model import Figures as Figures
 from malmoi.models.topics.stage import TOPICS
 
 if TYPE_CHECKING:
@@ -22,7 +20,10 @@ def _load(build: Built) -> "Topics":
 def _preview(topics: "Topics") -> "pd.DataFrame":
     import pandas as pd
 
-    rows = [(label, ", ".join(topics.words(label, 10)["term"])) for label in topics.labels[:5]]
+    rows = []
+    for label in topics.labels[:5]:
+        terms = topics.words(label, 10)["term"]
+        rows.append((label, ", ".join(terms)))
     return pd.DataFrame(rows, columns=["label", "its own terms"])
 
 

@@ -9,7 +9,7 @@ from malmoi.corpus.term_ids import term_id_field, term_id_shards
 from malmoi.settings import Settings
 from malmoi.store.stage import Batches, Context, Skip, Stage
 from malmoi.store.tables import Tables
-from malmoi.support.arrays import coded, count_distinct, sum_by_key
+from malmoi.support.arrays import Array, coded, count_distinct, sum_by_key
 
 COUNTS = pa.schema(
     [
@@ -24,33 +24,38 @@ LABELS = pa.schema({"label": pa.string(), "documents": pa.int64(), "terms": pa.i
 
 class TopicsSettings(Settings):
     by: str = "label"  # or a kept column, or year, month, week or day
-    smoothing: float = Field(
-        default=0.1, ge=0, lt=1
-    )  # the share of each probability that comes from the whole collection
+    # The share of each probability that comes from the whole collection.
+    smoothing: float = Field(default=0.1, ge=0, lt=1)
 
 
 def _run(tables: Tables, settings: TopicsSettings, context: Context) -> Batches:
     names, group_of = groups_of(tables["documents"], settings.by)
     if not names:
         raise Skip("no document has a label; name a column with --label COL or --set topics.by=COL")
-    shards = []
-    for shard in term_id_shards(tables):
-        group = group_of[shard.doc].astype(np.int64)
-        shards.append(count_distinct((group << 32 | shard.term)[group >= 0]))
-    if not any(len(keys) for keys, _ in shards):
-        raise Skip("the labelled documents hold no terms")
-    keys, count = sum_by_key(*map(np.concatenate, zip(*shards, strict=True)))
-    group, term = keys >> 32, keys & 0xFFFFFFFF
+    group, term, count = _count_terms(tables, group_of)
     sizes = np.bincount(group, count, len(names)).astype(np.int64)
     overall = tables["vocabulary"].read("count")["count"].to_numpy()
-    probability = (1 - settings.smoothing) * count / sizes[group] + settings.smoothing * overall[
-        term
-    ] / overall.sum()
+    probability = (1 - settings.smoothing) * count / sizes[group]
+    probability += settings.smoothing * overall[term] / overall.sum()
     yield "topics", pa.table([coded(group, names), term, count, probability], COUNTS.names)
-    yield (
-        "topic_labels",
-        pa.table([names, np.bincount(group_of[group_of >= 0]), sizes], LABELS.names),
-    )
+
+    documents = np.bincount(group_of[group_of >= 0])
+    yield "topic_labels", pa.table([names, documents, sizes], LABELS.names)
+
+
+def _count_terms(tables: Tables, group_of: Array) -> tuple[Array, Array, Array]:
+    """Group, term and count, for each term of each group."""
+    shard_keys = []
+    shard_counts = []
+    for shard in term_id_shards(tables):
+        group = group_of[shard.doc].astype(np.int64)
+        keys, count = count_distinct((group << 32 | shard.term)[group >= 0])
+        shard_keys.append(keys)
+        shard_counts.append(count)
+    if not any(len(keys) for keys in shard_keys):
+        raise Skip("the labelled documents hold no terms")
+    keys, count = sum_by_key(np.concatenate(shard_keys), np.concatenate(shard_counts))
+    return keys >> 32, keys & 0xFFFFFFFF, count
 
 
 TOPICS = Stage(

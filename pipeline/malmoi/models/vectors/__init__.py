@@ -35,7 +35,10 @@ def _load(stage: str, build: Built) -> "Vectors":
 def _preview(vectors: "Vectors") -> "pd.DataFrame":
     import pandas as pd
 
-    rows = [(term, ", ".join(vectors.similar(term, 5)["term"])) for term in vectors.terms[:5]]
+    rows = []
+    for term in vectors.terms[:5]:
+        nearest = vectors.similar(term, 5)["term"]
+        rows.append((term, ", ".join(nearest)))
     return pd.DataFrame(rows, columns=["term", "nearest"])
 
 

@@ -15,24 +15,26 @@ SECONDS_BETWEEN = 60.0
 
 
 class Checkpoint:
-    """A stage has one, whatever its input: so that of an abandoned run goes when the next training ends."""
+    """A stage has one, whatever its input: so that of an abandoned run goes when the
+    next training ends."""
 
     def __init__(self, cache: Cache, corpus: Corpus, choices: object) -> None:
         self._cache = cache
-        self._key = fingerprint(
-            [hashlib.sha256(corpus.tokens.data).hexdigest(), corpus.terms, choices]
-        ).encode()
+        text_digest = hashlib.sha256(corpus.tokens.data).hexdigest()
+        self._key = fingerprint([text_digest, corpus.terms, choices]).encode()
         self._saved = time.monotonic()
 
     def restore(self, matrices: Sequence[Array]) -> int:
-        """Fill the matrices from a run with the same text and choices. Gives the epochs that it finished, or 0."""
+        """Fill the matrices from a run with the same text and choices.
+
+        Gives the epochs that it finished, or 0.
+        """
         for saved in self._cache.batches():
             if saved.schema.metadata[b"key"] == self._key:
                 start = 0
                 for matrix in matrices:
-                    matrix[:] = (
-                        saved["value"].slice(start, matrix.size).to_numpy().reshape(matrix.shape)
-                    )
+                    values = saved["value"].slice(start, matrix.size)
+                    matrix[:] = values.to_numpy().reshape(matrix.shape)
                     start += matrix.size
                 return int(saved.schema.metadata[b"epochs"])
         return 0
@@ -40,9 +42,8 @@ class Checkpoint:
     def save_if_due(self, matrices: Sequence[Array], epochs: int) -> None:
         if time.monotonic() - self._saved >= SECONDS_BETWEEN:
             values = pa.chunked_array([matrix.ravel() for matrix in matrices])
-            self._cache.replace(
-                pa.table({"value": values}, metadata={"key": self._key, "epochs": str(epochs)})
-            )
+            metadata = {"key": self._key, "epochs": str(epochs)}
+            self._cache.replace(pa.table({"value": values}, metadata=metadata))
             self._saved = time.monotonic()
 
     def remove(self) -> None:

@@ -1,4 +1,5 @@
-"""Trains subwords at the price of words: a term is composed once a round, and its change then goes to its parts."""
+"""Trains subwords at the price of words: a term is composed once a round, and its
+change then goes to its parts."""
 
 import numpy as np
 
@@ -9,48 +10,55 @@ from malmoi.support.jit import jit
 from malmoi.support.simd import LANES, load, multiply_add, spread, store, zero_rows
 
 _SETTLED = 10  # occurrences in one round after which a term has moved about as far as it will
-_OVERLAP = (
-    2  # settled terms whose changes an n-gram takes in full; above 2, they can swing ever wider
-)
+# Settled terms whose changes an n-gram takes in full; above 2, they can swing ever wider.
+_OVERLAP = 2
 
 
 class Composer:
     def __init__(
         self, index: SubwordIndex, parts: Array, per_round: Array, threads: Threads
     ) -> None:
-        """`parts` has the index's rows, and `per_round` tells how often each term is expected in a round."""
-        self._index, self._parts, self._threads = index, parts, threads
-        self.inputs, self._before = (zero_rows(len(per_round), parts.shape[1]) for _ in range(2))
-        # Terms that share an n-gram do not see each other's changes within a round, and together would overshoot.
+        """`parts` has the index's rows, and `per_round` tells how often each term is
+        expected in a round."""
+        self._index = index
+        self._parts = parts
+        self._threads = threads
+        self.inputs = zero_rows(len(per_round), parts.shape[1])
+        self._before = zero_rows(len(per_round), parts.shape[1])  # the inputs as composed
+        # Terms that share an n-gram do not see each other's changes within a round,
+        # and together would overshoot.
         pull = np.repeat(np.minimum(1, per_round / _SETTLED), np.diff(index.bounds))
-        self._damping = np.minimum(1, _OVERLAP / np.bincount(index.rows, pull, index.size)).astype(
-            np.float32
-        )
+        pull_on_row = np.bincount(index.rows, pull, index.size)
+        self._damping = np.minimum(1, _OVERLAP / pull_on_row).astype(np.float32)
 
     def compose(self, terms: Array) -> None:
         """Set these terms' inputs to the mean of their parts."""
-        index, shares = self._index, np.array_split(terms, self._threads.count)
-        self._threads.each(
-            lambda own: _compose(
-                own, index.bounds, index.rows, self._parts, self.inputs, self._before
-            ),
-            shares,
-        )
+        index = self._index
+
+        def compose_share(share: Array) -> None:
+            _compose(share, index.bounds, index.rows, self._parts, self.inputs, self._before)
+
+        self._threads.each(compose_share, np.array_split(terms, self._threads.count))
 
     def hand_back(self, terms: Array) -> None:
         """Add to the parts what the inputs have gained since."""
-        index, count = self._index, self._threads.count
-        owners = np.arange(index.size, dtype=np.int32) % count
-        arrays = (
-            terms,
-            index.bounds,
-            index.rows,
-            self._parts,
-            self.inputs,
-            self._before,
-            self._damping,
-        )
-        self._threads.each(lambda thread: _hand_back(*arrays, owners == thread), range(count))
+        index = self._index
+        owners = np.arange(index.size, dtype=np.int32) % self._threads.count
+
+        def hand_back_share(thread: int) -> None:
+            owned = owners == thread
+            _hand_back(
+                terms,
+                index.bounds,
+                index.rows,
+                self._parts,
+                self.inputs,
+                self._before,
+                self._damping,
+                owned,
+            )
+
+        self._threads.each(hand_back_share, range(self._threads.count))
 
 
 @jit
@@ -78,14 +86,15 @@ def _hand_back(
     damping: Array,
     owned: Array,
 ) -> None:
-    """A row has one owner, who adds to it in the order of the terms: so the number of threads does not matter."""
+    """A row has one owner, who adds to it in the order of the terms: so the number of
+    threads does not matter."""
     for term in terms:
         for at in range(bounds[term], bounds[term + 1]):
             row = rows[at]
             if owned[row]:
                 share = spread(damping[row])
                 for column in range(0, parts.shape[1], LANES):
-                    gain = multiply_add(
-                        spread(-1), load(before, term, column), load(inputs, term, column)
-                    )
+                    old = load(before, term, column)
+                    new = load(inputs, term, column)
+                    gain = multiply_add(spread(-1), old, new)
                     store(parts, row, column, multiply_add(share, gain, load(parts, row, column)))

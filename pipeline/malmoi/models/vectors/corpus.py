@@ -30,11 +30,11 @@ def read_corpus(tables: Tables, min_count: int) -> Corpus:
         )
     pieces = []
     for shard in term_id_shards(tables):
-        tokens = np.insert(
-            shard.term, bounds_of(changes(shard.doc, shard.sentence))[1:], SENTENCE_END
-        )
+        sentence_ends = bounds_of(changes(shard.doc, shard.sentence))[1:]
+        tokens = np.insert(shard.term, sentence_ends, SENTENCE_END)
         pieces.append(tokens[tokens < kept].astype(np.int32, copy=False))
     tokens = np.concatenate(pieces)
-    if not ((tokens[1:] != SENTENCE_END) & (tokens[:-1] != SENTENCE_END)).any():
+    has_pair = ((tokens[1:] != SENTENCE_END) & (tokens[:-1] != SENTENCE_END)).any()
+    if not has_pair:
         raise Skip(f"no sentence holds two terms that occur {min_count} times or more (min_count)")
     return Corpus(vocabulary["term"][:kept].to_pylist(), counts[:kept], tokens)

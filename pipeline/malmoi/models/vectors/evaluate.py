@@ -1,6 +1,10 @@
-"""Judges vectors by word lists. `coverage` is the share of a list's lines that the other figures rest on."""
+"""Judges vectors by word lists.
+
+`coverage` is the share of a list's lines that the other figures rest on.
+"""
 
 from collections.abc import Sequence
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
@@ -18,14 +22,17 @@ _COSINES_AT_ONCE = 20_000_000
 
 def similarity(model: Vectors, path: str | Path) -> Figures:
     """How well cosines follow people's scores, for lines of `word word score`."""
-    pairs, scored = read_scored_pairs(Path(path).expanduser()), []
+    pairs = read_scored_pairs(Path(path).expanduser())
+    scored = []
     for first, second, score in pairs:
-        a, b = model.find(model.term(first)), model.find(model.term(second))
+        a = model.find(model.term(first))
+        b = model.find(model.term(second))
         if a is not None and b is not None:
             scored.append((float(unit(a) @ unit(b)), score))
     coverage = _coverage("pairs", len(pairs), len(scored), path)
     frame = pd.DataFrame(scored)
-    spearman, pearson = (frame.corr(method).iloc[0, 1] for method in ("spearman", "pearson"))
+    spearman = frame.corr("spearman").iloc[0, 1]
+    pearson = frame.corr("pearson").iloc[0, 1]
     return {"spearman": _defined(spearman), "pearson": _defined(pearson), **coverage}
 
 
@@ -45,31 +52,35 @@ def synonyms(model: Vectors, path: str | Path) -> Figures:
     rows = _rows(model, pairs)
     coverage = _coverage("pairs", len(pairs), len(rows), path)
     both_ways = np.vstack([rows, rows[:, ::-1]])
-    ranks = _ranks(
-        model, model.matrix[both_ways[:, 0]], wanted=both_ways[:, 1], given=both_ways[:, :1]
-    )
+    vectors = model.matrix[both_ways[:, 0]]
+    ranks = _ranks(model, vectors, wanted=both_ways[:, 1], given=both_ways[:, :1])
     return {**_rank_figures(ranks), **coverage}
 
 
 def _rows(model: Vectors, lines: Sequence[Sequence[str]]) -> Array:
-    """The lines whose words all have a row, and whose answer is none of its other words (친절하다 is 친절)."""
-    row_of = {
-        word: model.rows.get(model.term(word)) for word in {word for line in lines for word in line}
-    }
-    found = ([row_of[word] for word in line] for line in lines)
-    return np.array([rows for rows in found if None not in rows and rows[-1] not in rows[:-1]])
+    """The lines whose words all have a row, and whose answer is none of its other words
+    (친절하다 is 친절)."""
+    words = set(chain.from_iterable(lines))
+    row_of = {word: model.rows.get(model.term(word)) for word in words}
+    usable = []
+    for line in lines:
+        rows = [row_of[word] for word in line]
+        if None not in rows and rows[-1] not in rows[:-1]:
+            usable.append(rows)
+    return np.array(usable)
 
 
 def _ranks(model: Vectors, vectors: Array, wanted: Array, given: Array) -> Array:
-    """Where each wanted term stands among its vector's neighbours, from 1, without the given terms."""
-    ranks, size = [], max(1, _COSINES_AT_ONCE // len(model.terms))
-    for start in range(0, len(vectors), size):
-        part = slice(start, start + size)
-        cosines = model.cosines(vectors[part])
-        np.put_along_axis(cosines, given[part], -np.inf, axis=1)
-        ranks.append(
-            (cosines >= np.take_along_axis(cosines, wanted[part, None], axis=1)).sum(axis=1)
-        )
+    """Where each wanted term stands among its vector's neighbours, from 1, without the
+    given terms."""
+    batch_size = max(1, _COSINES_AT_ONCE // len(model.terms))
+    ranks = []
+    for start in range(0, len(vectors), batch_size):
+        batch = slice(start, start + batch_size)
+        cosines = model.cosines(vectors[batch])
+        np.put_along_axis(cosines, given[batch], -np.inf, axis=1)
+        wanted_cosine = np.take_along_axis(cosines, wanted[batch, None], axis=1)
+        ranks.append((cosines >= wanted_cosine).sum(axis=1))
     return np.concatenate(ranks)
 
 

@@ -1,4 +1,7 @@
-"""Turns trained rows into the vectors that are stored. Each step makes cosines say more about meaning."""
+"""Turns trained rows into the vectors that are stored.
+
+Each step makes cosines say more about meaning.
+"""
 
 import threading
 
@@ -15,15 +18,18 @@ _SYLLABLE_WEIGHT = 2  # one syllable is often a whole root: 학 in 학교, 학�
 
 def unit(vectors: Array) -> Array:
     """Scaled to length 1. Zeros stay zeros."""
-    scaled: Array = vectors / np.maximum(np.sqrt(np.vecdot(vectors, vectors))[..., None], 1e-30)
+    lengths = np.sqrt(np.vecdot(vectors, vectors))
+    scaled: Array = vectors / np.maximum(lengths[..., None], 1e-30)
     return scaled
 
 
 def balanced(parts: Array, index: SubwordIndex) -> Array:
-    """Give a term's parts an equal say, however long training made them, and single syllables a double one."""
+    """Give a term's parts an equal say, however long training made them, and single
+    syllables a double one."""
     parts = unit(parts)
     if index.scheme.letters == "syllables":
-        parts[index.ngram_rows[[len(ngram) == 1 for ngram in index.ngrams]]] *= _SYLLABLE_WEIGHT
+        is_syllable = [len(ngram) == 1 for ngram in index.ngrams]
+        parts[index.ngram_rows[is_syllable]] *= _SYLLABLE_WEIGHT
     return parts
 
 
@@ -33,21 +39,24 @@ class Finish:
     def __init__(self, terms: Array, settings: VectorSettings) -> None:
         self._settings = settings
         self._whitening = None
-        if (
-            settings.whiten and len(terms) > settings.dim
-        ):  # with fewer, it would push all terms equally far apart
-            centred = terms - _mean(terms)
-            with _BLAS, threadpool_limits(1):  # BLAS rounds differently on more threads
-                variances, directions = np.linalg.eigh((centred.T @ centred).astype(np.float64))
-                self._whitening = (directions / np.sqrt(1 + variances / variances.mean())).astype(
-                    np.float32
-                )
+        # With fewer terms than dimensions, whitening would push them all equally far apart.
+        if settings.whiten and len(terms) > settings.dim:
+            self._whitening = _whitening_matrix(terms)
 
     def __call__(self, vectors: Array, *, around: Array) -> Array:
         if self._settings.center:
             vectors = vectors - _mean(around)
         with _BLAS, threadpool_limits(1):
             return vectors if self._whitening is None else vectors @ self._whitening
+
+
+def _whitening_matrix(terms: Array) -> Array:
+    centred = terms - _mean(terms)
+    with _BLAS, threadpool_limits(1):  # BLAS rounds differently on more threads
+        scatter = (centred.T @ centred).astype(np.float64)
+        variances, directions = np.linalg.eigh(scatter)
+    whitening: Array = directions / np.sqrt(1 + variances / variances.mean())
+    return whitening.astype(np.float32)
 
 
 def _mean(vectors: Array) -> Array:

@@ -1,7 +1,7 @@
 """Answers from the stored vectors."""
 
 from collections.abc import Collection
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any
 
 import numpy as np
@@ -23,7 +23,8 @@ _COMMON_SHARE = 1e-3
 
 
 class Vectors:
-    """Methods that take a `word` take it as typed; those that take a `term` take it as it stands in `vocabulary`."""
+    """Methods that take a `word` take it as typed; those that take a `term` take it as
+    it stands in `vocabulary`."""
 
     def __init__(self, terms: Table, subwords: Table | None, queries: Queries) -> None:
         table = terms.read()
@@ -36,7 +37,8 @@ class Vectors:
 
     def vector(self, word: str) -> Array:
         term = self.term(word)
-        if (vector := self.find(term)) is None:
+        vector = self.find(term)
+        if vector is None:
             raise InputError(
                 f'"{word}" has no vector: {self._why_not(term)}.{self._near_spellings(term)}'
             )
@@ -52,29 +54,30 @@ class Vectors:
 
     def analogy(self, a: str, b: str, c: str, k: int = 10) -> pd.DataFrame:
         """`a` is to `b` as `c` is to what? Gives term, similarity."""
-        return self._nearest(
-            unit(self.vector(b)) - unit(self.vector(a)) + unit(self.vector(c)), k, without=[a, b, c]
-        )
+        target = unit(self.vector(b)) - unit(self.vector(a)) + unit(self.vector(c))
+        return self._nearest(target, k, without=[a, b, c])
 
     def embed(self, texts: Texts) -> Array:
-        """A row of length 1 for each text, in which common terms count less. Zeros, if no term of it has a vector."""
-        lexicon, analysed = (
-            self._queries.lexicon,
-            self._queries.language.analyze(as_list(texts)).terms,
-        )
+        """A row of length 1 for each text, in which common terms count less.
+
+        Zeros, if no term of it has a vector.
+        """
+        lexicon = self._queries.lexicon
+        analysed = self._queries.language.analyze(as_list(texts)).terms
         common = _COMMON_SHARE * lexicon.counts.sum()
+
+        @cache
+        def weighted(term: str) -> Array | float:
+            vector = self.find(term)
+            if vector is None:
+                return 0.0
+            scaled: Array = unit(vector) * common / (common + lexicon.count(term))
+            return scaled
+
         sums = np.zeros((len(analysed), self.matrix.shape[1]), dtype=np.float32)
-        weighted: dict[str, Array | float] = {}
         for row, terms in enumerate(analysed):
-            for term in (found.text for found in terms):
-                if term not in weighted:
-                    vector = self.find(term)
-                    weighted[term] = (
-                        0.0
-                        if vector is None
-                        else unit(vector) * common / (common + lexicon.count(term))
-                    )
-                sums[row] += weighted[term]
+            for term in terms:
+                sums[row] += weighted(term.text)
         return unit(sums)
 
     def to_gensim(self) -> Any:
@@ -107,28 +110,29 @@ class Vectors:
         return unit(self.matrix)
 
     def _nearest(self, vector: Array, k: int, without: Collection[str]) -> pd.DataFrame:
-        similarity, given = self.cosines(vector), {self.term(word) for word in without}
-        best = [row for row in top(similarity, k + len(given)) if self.terms[row] not in given][
-            : max(k, 0)
-        ]
-        return pd.DataFrame(
-            {"term": [self.terms[row] for row in best], "similarity": similarity[best]}
-        )
+        similarity = self.cosines(vector)
+        given = {self.term(word) for word in without}
+        candidates = top(similarity, k + len(given))
+        others = [row for row in candidates if self.terms[row] not in given]
+        best = others[: max(k, 0)]
+        terms = [self.terms[row] for row in best]
+        return pd.DataFrame({"term": terms, "similarity": similarity[best]})
 
     def _why_not(self, term: str) -> str:
         count = self._queries.lexicon.count(term)
-        reason = (
-            f"its count in the collection, {count}, is below min_count"
-            if count
-            else "it is not in the collection"
-        )
-        return reason + (", and none of its subwords was trained" if self._subwords else "")
+        reason = "it is not in the collection"
+        if count:
+            reason = f"its count in the collection, {count}, is below min_count"
+        if self._subwords:
+            reason += ", and none of its subwords was trained"
+        return reason
 
     def _near_spellings(self, term: str) -> str:
         spellings = map(to_jamo, self.terms)
         near = process.extract(
             to_jamo(term), spellings, scorer=OSA.normalized_similarity, limit=3, score_cutoff=0.5
         )
-        return (
-            f" Near spellings: {', '.join(self.terms[row] for _, _, row in near)}." if near else ""
-        )
+        if not near:
+            return ""
+        listed = ", ".join(self.terms[row] for _, _, row in near)
+        return f" Near spellings: {listed}."

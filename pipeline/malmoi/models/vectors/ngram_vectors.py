@@ -13,23 +13,31 @@ def matrix_of(table: pa.Table) -> Array:
 
 
 def with_vectors(table: pa.Table, vectors: Array) -> pa.Table:
-    return table.append_column(
-        "vector", pa.FixedSizeListArray.from_arrays(vectors.ravel(), vectors.shape[1])
-    )
+    column = pa.FixedSizeListArray.from_arrays(vectors.ravel(), vectors.shape[1])
+    return table.append_column("vector", column)
 
 
 class NgramVectors:
     def __init__(self, table: pa.Table) -> None:
-        self.scheme = Scheme(*(table[name][0].as_py() for name in ("letters", "min_n", "max_n")))
+        # Every row repeats these settings.
+        self.scheme = Scheme(
+            letters=table["letters"][0].as_py(),
+            min_n=table["min_n"][0].as_py(),
+            max_n=table["max_n"][0].as_py(),
+        )
         self.buckets: int = table["buckets"][0].as_py()
-        self._matrix, self._trained = matrix_of(table), set(table["subword"].to_pylist())
+        self._matrix = matrix_of(table)
+        self._trained = set(table["subword"].to_pylist())
         self._row_of_bucket = np.full(self.buckets, -1, dtype=np.int32)
         self._row_of_bucket[table["bucket"].to_numpy()] = np.arange(len(table))
 
     def find(self, word: str) -> Array | None:
-        """The mean over the word's n-grams as the fastText program takes it, if any of them was trained."""
+        """The mean over the word's n-grams as the fastText program takes it, if any of
+        them was trained."""
         ngrams = self.scheme.ngrams(word)
-        return None if self._trained.isdisjoint(ngrams) else self.total(ngrams) / len(ngrams)
+        if self._trained.isdisjoint(ngrams):
+            return None
+        return self.total(ngrams) / len(ngrams)
 
     def total(self, ngrams: list[str]) -> Array:
         rows = self._row_of_bucket[buckets_of(ngrams, self.buckets)]
@@ -37,9 +45,8 @@ class NgramVectors:
 
     def in_buckets(self, buckets: Array) -> Array:
         """A row for each bucket: zeros where nothing was trained."""
-        rows, vectors = (
-            self._row_of_bucket[buckets],
-            np.zeros((len(buckets), self._matrix.shape[1]), np.float32),
-        )
-        vectors[rows >= 0] = self._matrix[rows[rows >= 0]]
+        rows = self._row_of_bucket[buckets]
+        is_trained = rows >= 0
+        vectors = np.zeros((len(buckets), self._matrix.shape[1]), np.float32)
+        vectors[is_trained] = self._matrix[rows[is_trained]]
         return vectors

@@ -25,7 +25,8 @@ class Plan:
     subwords: SubwordIndex | None
 
     def check(self, vectors: Array) -> None:
-        if not np.maximum(vectors.max(), -vectors.min()) < _LARGEST_VALUE:
+        largest = np.maximum(vectors.max(), -vectors.min())  # `abs` would copy the matrix
+        if not largest < _LARGEST_VALUE:  # also true of NaN
             raise MalmoiError(
                 f"Training {self.stage} diverged: the vectors grew without bound at a learning rate of {self.rate:g}. "
                 f"Lower it, as with --set {self.stage}.learning_rate={min(self.rate / 2, 0.025):g}."

@@ -1,8 +1,9 @@
-"""Lays out a stretch of text as a round of work that threads can share without ever touching the same row.
+"""Lays out a stretch of text as a round of work, in which no two threads touch the same row.
 
-The terms are dealt into partitions, and each (input, output) pair goes to the cell of its two partitions. Cells on one
-diagonal of that grid have no row in common. A cell draws its negatives from its output partition, so the terms are
-dealt anew for every round: with fixed partitions, terms of different partitions would never be told apart.
+The terms are dealt into partitions, and each (input, output) pair goes to the cell of its two
+partitions. Cells on one diagonal of that grid have no row in common. A cell draws its negatives
+from its output partition, so the terms are dealt anew for every round: with fixed partitions,
+terms of different partitions would never be told apart.
 """
 
 from typing import NamedTuple
@@ -29,14 +30,14 @@ class Round(NamedTuple):
     def diagonal(self, shift: int, threads: int) -> list[Array]:
         """Cells that can be trained at the same time, in a share for each thread."""
         inputs = np.arange(self.partitions)
-        return np.array_split(
-            inputs * self.partitions + (inputs + shift) % self.partitions, threads
-        )
+        outputs = (inputs + shift) % self.partitions
+        return np.array_split(inputs * self.partitions + outputs, threads)
 
 
 class PairSampler:
     def __init__(self, corpus: Corpus, *, window: int, negative: int, sample: float) -> None:
-        self._window, self._negative = window, negative
+        self._window = window
+        self._negative = negative
         self.keep_chance = np.ones(len(corpus.counts))
         if sample:
             rarity = sample * corpus.counts.sum() / corpus.counts
@@ -47,34 +48,27 @@ class PairSampler:
         self.partitions = int(np.clip(0.25 / self._noise_share.max(), 1, _MOST_PARTITIONS))
 
     def deal(self, tokens: Array, random: np.random.Generator) -> Round:
-        tokens = tokens[
-            (tokens == SENTENCE_END) | (random.random(len(tokens)) < self.keep_chance[tokens])
-        ]
+        survives = random.random(len(tokens)) < self.keep_chance[tokens]  # subsampling
+        tokens = tokens[survives | (tokens == SENTENCE_END)]
         reach = random.integers(1, self._window + 1, len(tokens), dtype=np.uint8)
         partition_of = random.integers(self.partitions, size=len(self.keep_chance), dtype=np.uint8)
         pairs, cell_bounds = self._pairs(tokens, reach, partition_of)
         present = np.zeros(len(partition_of), dtype=bool)
         present[tokens[tokens != SENTENCE_END]] = True
-        noise = self._noise(len(pairs), partition_of, random)
+        noise, noise_bounds = self._noise(len(pairs), partition_of, random)
         seeds = random.integers(2**64, size=self.partitions**2, dtype=np.uint64)
-        return Round(self.partitions, pairs, cell_bounds, *noise, seeds, np.flatnonzero(present))
+        terms = np.flatnonzero(present)
+        return Round(self.partitions, pairs, cell_bounds, noise, noise_bounds, seeds, terms)
 
     def _pairs(self, tokens: Array, reach: Array, partition_of: Array) -> tuple[Array, Array]:
         """A counting sort: one pass sizes the cells, and one fills them."""
+        partition = partition_of[tokens]
         sizes = np.zeros(self.partitions**2, dtype=np.int64)
-        _place_pairs(
-            tokens,
-            reach,
-            partition_of[tokens],
-            self.partitions,
-            sizes,
-            np.empty((0, 2), dtype=np.int32),
-        )
+        no_pairs = np.empty((0, 2), dtype=np.int32)
+        _place_pairs(tokens, reach, partition, self.partitions, sizes, no_pairs)
         bounds = offsets_of(sizes)
         pairs = np.empty((bounds[-1], 2), dtype=np.int32)
-        _place_pairs(
-            tokens, reach, partition_of[tokens], self.partitions, bounds[:-1].copy(), pairs
-        )
+        _place_pairs(tokens, reach, partition, self.partitions, bounds[:-1].copy(), pairs)
         return pairs, bounds
 
     def _noise(
@@ -84,8 +78,9 @@ class PairSampler:
         wanted = max(1024, pairs * self._negative // BATCH // 4)
         copies = (self._noise_share * wanted + random.random(len(partition_of))).astype(np.int64)
         noise = np.repeat(np.arange(len(copies), dtype=np.int32), copies)
-        bounds = offsets_of(np.bincount(partition_of, copies, self.partitions).astype(np.int64))
-        return noise[np.argsort(partition_of[noise], kind="stable")], bounds
+        sizes = np.bincount(partition_of, copies, self.partitions).astype(np.int64)
+        by_partition = np.argsort(partition_of[noise], kind="stable")
+        return noise[by_partition], offsets_of(sizes)
 
 
 @jit
@@ -93,18 +88,20 @@ def _place_pairs(
     tokens: Array, reach: Array, partition: Array, partitions: int, ends: Array, pairs: Array
 ) -> None:
     """Advance each pair's cell in `ends`, and write the pair there unless `pairs` is empty."""
-    start = stop = 0
+    start = stop = 0  # of the sentence
     for centre in range(len(tokens)):
         if centre >= stop:
             start = stop = centre
             while stop < len(tokens) and tokens[stop] != SENTENCE_END:
                 stop += 1
-        for near in range(
-            max(start, centre - reach[centre]), min(stop, centre + reach[centre] + 1)
-        ):
+        window_start = max(start, centre - reach[centre])
+        window_stop = min(stop, centre + reach[centre] + 1)
+        for near in range(window_start, window_stop):
             if near != centre:
+                # With an unsigned index, numba leaves out its test for a negative one.
                 cell = np.uint64(partition[near] * partitions + partition[centre])
                 if len(pairs):
                     at = np.uint64(ends[cell])
-                    pairs[at, 0], pairs[at, 1] = tokens[near], tokens[centre]
+                    pairs[at, 0] = tokens[near]
+                    pairs[at, 1] = tokens[centre]
                 ends[cell] += 1

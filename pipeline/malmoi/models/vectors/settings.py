@@ -1,4 +1,5 @@
-"""The settings of the two vector stages, and the defaults that follow from the collection's size."""
+"""The settings of the two vector stages, and the defaults that follow from the
+collection's size."""
 
 from typing import Literal, Self
 
@@ -39,9 +40,10 @@ class FastTextSettings(VectorSettings):
     def lengths(self) -> tuple[int, int]:
         """Of the shortest and the longest n-grams."""
         shortest, longest = (1, 3) if self.subwords == "syllables" else (3, 6)
-        return self.min_n or min(shortest, self.max_n or shortest), self.max_n or max(
-            longest, self.min_n or longest
-        )
+        # A default gives way to the length that was set.
+        min_n = self.min_n or min(shortest, self.max_n or shortest)
+        max_n = self.max_n or max(longest, self.min_n or longest)
+        return min_n, max_n
 
     @model_validator(mode="after")
     def _lengths_are_in_order(self) -> Self:
@@ -52,13 +54,25 @@ class FastTextSettings(VectorSettings):
 
 def min_count_for(settings: VectorSettings, terms: int) -> int:
     """`terms` is the length of the whole text."""
-    return settings.min_count or (2 if terms < 100_000 else 3 if terms < 1_000_000 else 5)
+    if settings.min_count:
+        return settings.min_count
+    if terms < 100_000:
+        return 2
+    if terms < 1_000_000:
+        return 3
+    return 5
 
 
 def epochs_for(settings: VectorSettings, terms: int) -> int:
-    return settings.epochs or min(25, max(5, round(5 * (2_000_000 / terms) ** 0.3)))
+    if settings.epochs:
+        return settings.epochs
+    epochs: int = round(5 * (2_000_000 / terms) ** 0.3)
+    return min(25, max(5, epochs))
 
 
 def rate_for(settings: VectorSettings) -> float:
-    usual = 0.04 if isinstance(settings, FastTextSettings) else 0.03
-    return settings.learning_rate or (0.025 if settings.loss == "hierarchical" else usual)
+    if settings.learning_rate:
+        return settings.learning_rate
+    if settings.loss == "hierarchical":
+        return 0.025
+    return 0.04 if isinstance(settings, FastTextSettings) else 0.03

@@ -1,5 +1,7 @@
-"""Trains skip-gram on any number of threads, with the same result: every random number follows from the round."""
+"""Trains skip-gram on any number of threads, with the same result: every random number
+follows from the round."""
 
+import math
 from functools import partial
 
 import numpy as np
@@ -20,36 +22,36 @@ _PAIRS_PER_THREAD = 50_000  # in a round; with fewer, waking a thread costs more
 
 
 def train_skipgram(plan: Plan, context: Context, checkpoint: Checkpoint) -> Array:
-    settings, corpus = plan.settings, plan.corpus
+    settings = plan.settings
+    corpus = plan.corpus
     sampler = PairSampler(
         corpus, window=settings.window, negative=settings.negative, sample=settings.sample
     )
     pairs = len(corpus.tokens) * (settings.window + 1)
-    rounds = max(-(-pairs // _ROUND_PAIRS), -(-_FEWEST_ROUNDS // plan.epochs))
+    rounds = max(math.ceil(pairs / _ROUND_PAIRS), math.ceil(_FEWEST_ROUNDS / plan.epochs))
+    steps = rounds * plan.epochs  # a step is one round of one epoch
     stretches = np.array_split(corpus.tokens, rounds)
+    useful_threads = min(sampler.partitions, 1 + pairs // rounds // _PAIRS_PER_THREAD)
 
-    parts = zero_rows(plan.subwords.size if plan.subwords else len(corpus.terms), settings.dim)
+    parts = _random_parts(plan)
     outputs = zero_rows(len(corpus.terms), settings.dim)
-    random = np.random.default_rng(settings.seed)
-    for block in np.array_split(parts[:, : settings.dim], 16):
-        block[:] = (2 * random.random(block.shape, dtype=np.float32) - 1) / settings.dim
     first_epoch = checkpoint.restore([parts, outputs])
 
     def deal(step: int) -> Round:
-        return sampler.deal(
-            stretches[step % rounds], np.random.default_rng([settings.seed, 1, step])
-        )
+        random = np.random.default_rng([settings.seed, 1, step])
+        return sampler.deal(stretches[step % rounds], random)
 
-    with Threads(
-        min(context.workers, sampler.partitions, 1 + pairs // rounds // _PAIRS_PER_THREAD)
-    ) as threads:
+    with Threads(min(context.workers, useful_threads)) as threads:
         per_round = corpus.counts * sampler.keep_chance / rounds
         composer = Composer(plan.subwords, parts, per_round, threads) if plan.subwords else None
-        inputs, steps = composer.inputs if composer else parts, rounds * plan.epochs
+        inputs = composer.inputs if composer else parts
         dealt: list[Round] = []
         for step in range(first_epoch * rounds, steps):
-            dealt = dealt or threads.each(deal, range(step, min(step + threads.count, steps)))
-            work, rate = dealt.pop(0), plan.rate * (1 - (step + 0.5) / steps)
+            if not dealt:  # each thread prepares one of the next rounds
+                dealt = threads.each(deal, range(step, min(step + threads.count, steps)))
+            work = dealt.pop(0)
+            rate = plan.rate * (1 - (step + 0.5) / steps)
+
             if composer:
                 composer.compose(work.terms)
             train_share = partial(train_cells, inputs, outputs, work, settings.negative, rate)
@@ -57,9 +59,22 @@ def train_skipgram(plan: Plan, context: Context, checkpoint: Checkpoint) -> Arra
                 threads.each(train_share, work.diagonal(shift, threads.count))
             if composer:
                 composer.hand_back(work.terms)
-            if (step + 1) % rounds == 0:
+
+            done = step + 1
+            if done % rounds == 0:  # an epoch ends
                 plan.check(parts)
-                if step + 1 < steps:
-                    checkpoint.save_if_due([parts, outputs], epochs=(step + 1) // rounds)
-            context.progress(step + 1, steps)
+                if done < steps:
+                    checkpoint.save_if_due([parts, outputs], epochs=done // rounds)
+            context.progress(done, steps)
     return parts[:, : settings.dim]
+
+
+def _random_parts(plan: Plan) -> Array:
+    """Uniform between -1/dim and 1/dim. Drawn in blocks, so that no second matrix is needed."""
+    dim = plan.settings.dim
+    rows = plan.subwords.size if plan.subwords else len(plan.corpus.terms)
+    parts = zero_rows(rows, dim)
+    random = np.random.default_rng(plan.settings.seed)
+    for block in np.array_split(parts[:, :dim], 16):
+        block[:] = (2 * random.random(block.shape, dtype=np.float32) - 1) / dim
+    return parts

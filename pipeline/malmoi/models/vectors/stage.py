@@ -1,4 +1,7 @@
-"""The word2vec and fasttext stages. The trainers are imported only to train: they take a second to load."""
+"""The word2vec and fasttext stages.
+
+The trainers are imported only to train: they take a second to load.
+"""
 
 from dataclasses import asdict
 
@@ -28,32 +31,38 @@ def _word2vec(tables: Tables, settings: VectorSettings, context: Context) -> Bat
     plan = _plan("word2vec", tables, settings)
     vectors = _train(plan, context)
     finish = Finish(vectors, settings)
-    yield (
-        "word2vec",
-        with_vectors(pa.table({"term": plan.corpus.terms}), finish(vectors, around=vectors)),
-    )
+    yield "word2vec", _term_table(plan, finish(vectors, around=vectors))
 
 
 def _fasttext(tables: Tables, settings: FastTextSettings, context: Context) -> Batches:
     plan = _plan("fasttext", tables, settings)
-    parts, index = _train(plan, context), plan.subwords
+    parts = _train(plan, context)
+    index = plan.subwords
     assert index is not None
     if settings.balance:
         parts = balanced(parts, index)
     vectors, ngram_means = index.means(parts)
     parts = parts[index.ngram_rows]  # lets go of the terms' own rows
     finish = Finish(vectors, settings)
-    yield (
-        "fasttext",
-        with_vectors(pa.table({"term": plan.corpus.terms}), finish(vectors, around=vectors)),
-    )
+    yield "fasttext", _term_table(plan, finish(vectors, around=vectors))
     # An unknown word has no row of its own, so such words lie around another centre.
     ngrams = finish(parts, around=ngram_means)
     del parts, vectors, ngram_means
-    table = with_vectors(pa.table({"subword": index.ngrams, "bucket": index.ngram_buckets}), ngrams)
-    for name, value in (asdict(index.scheme) | {"buckets": index.buckets}).items():
+    yield "fasttext_subwords", _subword_table(index, ngrams)
+
+
+def _term_table(plan: Plan, vectors: Array) -> pa.Table:
+    return with_vectors(pa.table({"term": plan.corpus.terms}), vectors)
+
+
+def _subword_table(index: SubwordIndex, vectors: Array) -> pa.Table:
+    """Every row also says how words are cut and hashed, so that the table can be used alone."""
+    table = pa.table({"subword": index.ngrams, "bucket": index.ngram_buckets})
+    table = with_vectors(table, vectors)
+    constants = asdict(index.scheme) | {"buckets": index.buckets}
+    for name, value in constants.items():
         table = table.append_column(name, pa.repeat(value, len(table)))
-    yield "fasttext_subwords", table
+    return table
 
 
 def _plan(stage: str, tables: Tables, settings: VectorSettings) -> Plan:

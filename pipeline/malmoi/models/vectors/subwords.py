@@ -1,4 +1,7 @@
-"""A word's n-grams, and the buckets that they are trained in. Both are as in the fastText program."""
+"""A word's n-grams, and the buckets that they are trained in.
+
+Both are as in the fastText program.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -12,7 +15,8 @@ from malmoi.models.vectors.settings import FastTextSettings
 from malmoi.store.stage import Skip
 from malmoi.support.arrays import Array, offsets_of
 
-_BUCKETS_PER_NGRAM, _MOST_BUCKETS = 20, 2_000_000
+_BUCKETS_PER_NGRAM = 20
+_MOST_BUCKETS = 2_000_000
 
 
 @dataclass(frozen=True)
@@ -22,12 +26,13 @@ class Scheme:
     max_n: int
 
     def ngrams(self, word: str) -> list[str]:
-        marked = f"<{to_jamo(word) if self.letters == 'jamo' else word}>"
-        inner = list(marked[1:-1]) if self.min_n == 1 else []  # a mark alone is no n-gram
-        lengths = range(max(2, self.min_n), self.max_n + 1)
-        return inner + [
-            marked[start : start + n] for n in lengths for start in range(len(marked) - n + 1)
-        ]
+        letters = to_jamo(word) if self.letters == "jamo" else word
+        ngrams = list(letters) if self.min_n == 1 else []  # a mark alone is no n-gram
+        marked = f"<{letters}>"
+        for n in range(max(2, self.min_n), self.max_n + 1):
+            for start in range(len(marked) - n + 1):
+                ngrams.append(marked[start : start + n])
+        return ngrams
 
 
 def buckets_of(ngrams: Sequence[str], buckets: int) -> Array:
@@ -44,16 +49,17 @@ def _hash(ngram: str) -> int:
 
 
 class SubwordIndex:
-    """Which rows make up each term. The terms' own rows come first, then one for each bucket in use."""
+    """Which rows make up each term.
+
+    The terms' own rows come first, then one for each bucket in use.
+    """
 
     def __init__(self, terms: Sequence[str], settings: FastTextSettings) -> None:
         self.scheme = Scheme(settings.subwords, *settings.lengths)
-        of_terms = [self.scheme.ngrams(term) for term in terms]
-        numbers: dict[str, int] = {}
-        used = np.array(
-            [numbers.setdefault(g, len(numbers)) for g in chain.from_iterable(of_terms)],
-            dtype=np.int64,
-        )
+        ngrams_by_term = [self.scheme.ngrams(term) for term in terms]
+        numbers: dict[str, int] = {}  # of the distinct n-grams, in the order of their first use
+        all_ngrams = chain.from_iterable(ngrams_by_term)
+        used = np.array([numbers.setdefault(ngram, len(numbers)) for ngram in all_ngrams], np.int64)
         if not numbers:
             raise Skip(
                 f"no term is long enough for an n-gram of {self.scheme.min_n} {settings.subwords} (min_n)"
@@ -65,18 +71,19 @@ class SubwordIndex:
         self.ngram_rows = len(terms) + places
         self.size = len(terms) + len(self.used_buckets)
 
-        lengths = np.array([len(ngrams) for ngrams in of_terms])
+        # Term `i` has `rows[bounds[i]:bounds[i + 1]]`: its own row, then those of its n-grams.
+        lengths = np.array([len(ngrams) for ngrams in ngrams_by_term])
         self.bounds = offsets_of(lengths + 1)
-        self.rows = np.insert(
-            self.ngram_rows[used], offsets_of(lengths)[:-1], np.arange(len(terms))
-        )
+        starts = offsets_of(lengths)[:-1]
+        self.rows = np.insert(self.ngram_rows[used], starts, np.arange(len(terms)))
 
     def means(self, parts: Array) -> tuple[Array, Array]:
         """For each term, the mean of all its rows, and that of its n-grams alone."""
         from scipy.sparse import csr_array
 
-        sums = (
-            csr_array((np.ones(len(self.rows), dtype=np.float32), self.rows, self.bounds)) @ parts
-        )
+        ones = np.ones(len(self.rows), dtype=np.float32)
+        sums = csr_array((ones, self.rows, self.bounds)) @ parts
+        del ones
         sizes = np.diff(self.bounds).astype(np.float32)[:, None]
-        return sums / sizes, (sums - parts[: len(sums)]) / np.maximum(1, sizes - 1)
+        own = parts[: len(sums)]
+        return sums / sizes, (sums - own) / np.maximum(1, sizes - 1)

@@ -1,4 +1,5 @@
-"""Plain threads for the compiled code. numba's own pool is capped at import, and not safe to call from two threads."""
+"""Plain threads for the compiled code. numba's own pool is capped at import, and not
+safe to call from two threads."""
 
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -13,6 +14,10 @@ class Threads(ThreadPoolExecutor):
         self.count = count
 
     def each(self, function: Callable[[Any], T], shares: Sequence[Any]) -> list[T]:
-        """Run on up to `count` shares at once. The caller takes the first, which saves waking a thread."""
+        """Run on up to `count` shares at once.
+
+        The caller takes the first, which saves waking a thread.
+        """
         others = [self.submit(function, share) for share in shares[1:]]
-        return [function(shares[0]), *(other.result() for other in others)]
+        first = function(shares[0])
+        return [first, *(other.result() for other in others)]

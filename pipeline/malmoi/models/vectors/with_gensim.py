@@ -1,4 +1,5 @@
-"""Trains CBOW and hierarchical softmax with gensim, on one thread, because with more no run can be repeated."""
+"""Trains CBOW and hierarchical softmax with gensim, on one thread, because with more no
+run can be repeated."""
 
 from collections.abc import Iterator
 from itertools import pairwise
@@ -16,37 +17,47 @@ _LONGEST_SENTENCE = 10_000  # gensim silently drops the rest
 
 
 def train_with_gensim(plan: Plan, context: Context) -> Array:
-    model, corpus, index = _untrained(plan), plan.corpus, plan.subwords
+    corpus = plan.corpus
+    index = plan.subwords
+    model = _untrained(plan)
     # Numbers stand for the terms, since two terms can have the same jamo.
     keys = np.array([str(row) for row in range(len(corpus.terms))], dtype=object)
     model.build_vocab_from_freq(dict(zip(keys, corpus.counts.tolist(), strict=True)))
     if index:
-        ngram_rows = (
-            index.rows[start + 1 : stop] - len(keys) for start, stop in pairwise(index.bounds)
-        )
-        model.wv.buckets_word = [rows.astype(np.uint32) for rows in ngram_rows]
+        # gensim keeps the terms' own rows apart, and numbers the n-grams' rows from 0.
+        model.wv.buckets_word = [
+            (index.rows[start + 1 : stop] - len(keys)).astype(np.uint32)
+            for start, stop in pairwise(index.bounds)
+        ]
 
-    ends = [-1, *np.flatnonzero(corpus.tokens == SENTENCE_END).tolist()]
-
-    def sentences() -> Iterator[list[str]]:
-        for epoch in range(plan.epochs):
-            for before, end in pairwise(ends):
-                for start in range(before + 1, end, _LONGEST_SENTENCE):
-                    yield keys[corpus.tokens[start : min(end, start + _LONGEST_SENTENCE)]].tolist()
-                context.progress(epoch * len(corpus.tokens) + end, plan.epochs * len(corpus.tokens))
-
-    model.train(sentences(), total_words=int(corpus.counts.sum()) * plan.epochs, epochs=1)
-    parts: Array = (
-        np.vstack([model.wv.vectors_vocab, model.wv.vectors_ngrams]) if index else model.wv.vectors
-    )
+    total_words = int(corpus.counts.sum()) * plan.epochs
+    model.train(_sentences(plan, keys, context), total_words=total_words, epochs=1)
+    parts: Array = model.wv.vectors
+    if index:
+        parts = np.vstack([model.wv.vectors_vocab, model.wv.vectors_ngrams])
     plan.check(parts)
     return parts
 
 
+def _sentences(plan: Plan, keys: Array, context: Context) -> Iterator[list[str]]:
+    """Those of all epochs, as one pass."""
+    tokens = plan.corpus.tokens
+    ends = [-1, *np.flatnonzero(tokens == SENTENCE_END).tolist()]
+    for epoch in range(plan.epochs):
+        for previous_end, end in pairwise(ends):
+            for start in range(previous_end + 1, end, _LONGEST_SENTENCE):
+                stop = min(end, start + _LONGEST_SENTENCE)
+                yield keys[tokens[start:stop]].tolist()
+            context.progress(epoch * len(tokens) + end, plan.epochs * len(tokens))
+
+
 def _untrained(plan: Plan) -> Any:
-    settings, is_hierarchical = plan.settings, plan.settings.loss == "hierarchical"
+    settings = plan.settings
+    is_hierarchical = settings.loss == "hierarchical"
     options = {
-        **settings.model_dump(include={"window", "sample", "seed"}),
+        "window": settings.window,
+        "sample": settings.sample,
+        "seed": settings.seed,
         "vector_size": settings.dim,
         "sg": int(settings.architecture == "skipgram"),
         "hs": int(is_hierarchical),
@@ -56,8 +67,6 @@ def _untrained(plan: Plan) -> Any:
         "sorted_vocab": 0,
         "workers": 1,
     }
-    return (
-        FastText(bucket=len(plan.subwords.used_buckets), **options)
-        if plan.subwords
-        else Word2Vec(**options)
-    )
+    if plan.subwords:
+        return FastText(bucket=len(plan.subwords.used_buckets), **options)
+    return Word2Vec(**options)
