@@ -209,5 +209,5 @@ def test_the_commands_on_a_kept_column(tmp_path):
 
 
 def test_importing_the_stage_loads_no_heavy_library():
-    code = "import sys, malmoi.classifier.stage; print(*{'numba', 'pandas'} & sys.modules.keys())"
+    code = "import sys, malmoi.models.classifier.stage; print(*{'numba', 'pandas'} & sys.modules.keys())"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == ""
