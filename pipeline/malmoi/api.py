@@ -18,6 +18,7 @@ from malmoi.stages import STAGES, stages
 from malmoi.store.folder import Folder
 from malmoi.store.forecast import forecast
 from malmoi.store.machine import Machine
+from malmoi.store.manifest import Manifest
 from malmoi.store.planning import own_changes
 from malmoi.store.progress import Watcher
 from malmoi.store.runner import Run
@@ -52,32 +53,33 @@ def build(
     `settings` is like `{"lm.order": 4}` or `{"lm": {"order": 4}}`. Arguments override a recipe.
     A build that the gate holds back raises `BuildHeldError`, unless `accept` is set.
     """
-    flags = {
-        "text": text,
-        "id": id,
-        "label": label,
-        "date": date,
-        "encoding": encoding,
-        "only": only,
-    }
-    job = _job(
-        source, settings, watcher, out=out, workers=workers, memory=memory, cluster=cluster, **flags
+    job = _prepare_job(
+        source,
+        settings,
+        watcher,
+        out=out,
+        workers=workers,
+        memory=memory,
+        cluster=cluster,
+        text=text,
+        id=id,
+        label=label,
+        date=date,
+        encoding=encoding,
+        only=only,
     )
-    run, recipe = job.run, job.recipe
+    run = job.run
+    recipe = job.recipe
+
+    def gate(new: Manifest, live: Manifest | None) -> list[str]:
+        if accept:
+            return []
+        return list(objections(run.folder, recipe.gate, new, live))
+
     with run.folder.writing():
         job.warn_of_full_analysis()
-        while True:
-            try:
-                run.execute(job.stages(), recipe.stages, recipe.run.only)
-                break
-            except StartAgain as reason:
-                run.watcher.warned(str(reason))
-        manifest = run.conclude(
-            lambda new, live: (
-                [] if accept else list(objections(run.folder, recipe.gate, new, live))
-            ),
-            recipe.run.keep,
-        )
+        job.execute()
+        manifest = run.conclude(gate, recipe.run.keep)
         built = Build(run.folder, manifest, run)
     if manifest.held:
         built.close()
@@ -96,20 +98,22 @@ def dry_run(
     watcher: Watcher | None = None,
     **flags: Any,
 ) -> list[dict[str, str]]:
-    """What `build` would do with the same arguments: stage, action (build, reuse or skip) and why."""
-    job = _job(source, settings, watcher, **flags)
+    """What `build` would do with the same arguments.
+
+    Each step has a stage, an action (build, reuse or skip) and why.
+    """
+    job = _prepare_job(source, settings, watcher, **flags)
     job.warn_of_full_analysis()
-    return [
-        step._asdict()
-        for step in forecast(job.run, job.stages(), job.recipe.stages, job.recipe.run.only)
-    ]
+    steps = forecast(job.run, job.stages(), job.recipe.stages, job.recipe.run.only)
+    return [step._asdict() for step in steps]
 
 
 def load(out: str | Path, *, build: str | None = None) -> Build:
     """Open the live build in a folder, or an earlier one by its id."""
     folder = Folder(out)
     while True:
-        # A build may go live, and this one be pruned, between reading its name and opening its files.
+        # Between reading this build's name and opening its files,
+        # another may go live and this one be pruned. Then try again.
         live = folder.live_id()
         try:
             opened = Build(folder, folder.manifest(build))
@@ -130,46 +134,67 @@ class _Job:
     def stages(self) -> list[Stage[Any]]:
         return stages(self.sources, known_crashes(self.run.folder.cache))
 
+    def execute(self) -> None:
+        while True:
+            try:
+                self.run.execute(self.stages(), self.recipe.stages, self.recipe.run.only)
+                return
+            except StartAgain as reason:
+                self.run.watcher.warned(str(reason))
+
     def warn_of_full_analysis(self) -> None:
-        live, name = self.run.folder.live(), "morphemes"
-        if (
-            live
-            and live.has(name)
-            and (changed := own_changes(STAGES[name], self.recipe.stages[name], live.stages[name]))
-        ):
+        stage = "morphemes"
+        live = self.run.folder.live()
+        if not live or not live.has(stage):
+            return
+        changed = own_changes(STAGES[stage], self.recipe.stages[stage], live.stages[stage])
+        if changed:
             self.run.watcher.warned(
                 f"Changed since the live build: {', '.join(changed)}. Every text is analysed again."
             )
 
 
-def _job(
+def _prepare_job(
     source: "Sources", settings: Mapping[str, Any] | None, watcher: Watcher | None, **flags: Any
 ) -> _Job:
-    frame = source if hasattr(source, "columns") else None
-    given = (
-        [] if frame is not None else [source] if isinstance(source, str | os.PathLike) else source
-    )
-    paths = [os.fspath(path) for path in given]
-    recipe_file = user_path(paths.pop(0)) if paths and paths[0].endswith(".toml") else None
-    flags |= {"sources": paths or None, "out": flags.get("out") and os.fspath(flags["out"])}
-    recipe = make_recipe(
-        recipe_file, {**(settings or {}), **{k: v for k, v in flags.items() if v is not None}}
-    )
+    is_frame = hasattr(source, "columns")  # isinstance would have to import pandas
+    paths = [] if is_frame else _as_paths(source)
+    recipe = _recipe_from(paths, settings or {}, flags)
     if not recipe.run.out:
         raise InputError("Name the folder to build into: pass --out FOLDER.")
-    if frame is None and not recipe.run.sources:
-        raise InputError('Name the files to build from. In a recipe: sources = ["reviews.csv"].')
 
     watcher = watcher or Watcher()
-    if frame is not None:
-        sources = [frame_source(frame)]
-    else:
-        sources, unknown = file_sources(
-            recipe.run.sources, cast(DocumentsSettings, recipe.stages["documents"])
-        )
-        if unknown:
-            watcher.warned(
-                f"Left out {len(unknown):,} files in no known format, such as {unknown[0]}."
-            )
+    sources = [frame_source(source)] if is_frame else _find_files(recipe, watcher)
     machine = Machine(recipe.run.workers, recipe.run.memory, recipe.run.cluster)
-    return _Job(recipe, sources, Run(Folder(recipe.run.out), machine, watcher))
+    run = Run(Folder(recipe.run.out), machine, watcher)
+    return _Job(recipe, sources, run)
+
+
+def _as_paths(source: "Sources") -> list[str]:
+    if isinstance(source, str | os.PathLike):
+        return [os.fspath(source)]
+    return [os.fspath(path) for path in source]
+
+
+def _recipe_from(paths: list[str], settings: Mapping[str, Any], flags: Mapping[str, Any]) -> Recipe:
+    """The first path may be a recipe file. `settings` override it, and `flags` override both."""
+    recipe_file = None
+    if paths and paths[0].endswith(".toml"):
+        recipe_file = user_path(paths[0])
+        paths = paths[1:]
+
+    flags = {**flags, "sources": paths or None}
+    if flags.get("out"):
+        flags["out"] = os.fspath(flags["out"])
+    given = {name: value for name, value in flags.items() if value is not None}
+    return make_recipe(recipe_file, {**settings, **given})
+
+
+def _find_files(recipe: Recipe, watcher: Watcher) -> list[Source]:
+    if not recipe.run.sources:
+        raise InputError('Name the files to build from. In a recipe: sources = ["reviews.csv"].')
+    settings = cast(DocumentsSettings, recipe.stages["documents"])
+    sources, unknown = file_sources(recipe.run.sources, settings)
+    if unknown:
+        watcher.warned(f"Left out {len(unknown):,} files in no known format, such as {unknown[0]}.")
+    return sources

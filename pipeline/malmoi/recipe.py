@@ -21,13 +21,8 @@ from malmoi.support.files import user_path
 
 S = TypeVar("S", bound=Settings)
 
-_COLUMNS = (
-    "text",
-    "id",
-    "label",
-    "date",
-    "encoding",
-)  # documents.text and the like may stand at the top
+# documents.text and the like may stand at the top of a recipe.
+_COLUMNS = ("text", "id", "label", "date", "encoding")
 
 
 class RunSettings(Settings):
@@ -67,40 +62,54 @@ class Recipe:
 
 
 def make_recipe(file: Path | None, overrides: Mapping[str, Any]) -> Recipe:
-    """`overrides` holds top-level keys, `stage.key` keys or a mapping per stage. None means "not given"."""
-    values = (_read(file) if file else {}) | _flatten(overrides)
-    kinds: dict[str, type[Settings]] = {
-        "": RunSettings,
-        "gate": GateSettings,
-        **{name: stage.settings for name, stage in STAGES.items()},
-    }
-    sections: dict[str, dict[str, Any]] = {name: {} for name in kinds}
+    """`overrides` holds top-level keys, `stage.key` keys or a mapping per stage.
+
+    None means "not given".
+    """
+    values = _read(file) if file else {}
+    values.update(_flatten(overrides))
+    sections = _by_section(values)
+
+    stages = {}
+    for name, stage in STAGES.items():
+        stages[name] = _checked(stage.settings, sections[name], prefix=f"{name}.")
+    run = _checked(RunSettings, sections[""], prefix="")
+    gate = _checked(GateSettings, sections["gate"], prefix="gate.")
+    return Recipe(run, gate, stages)
+
+
+def _by_section(values: Mapping[str, Any]) -> dict[str, dict[str, Any]]:
+    """Sort `section.key` values into their sections, and refuse unknown names. The top is ""."""
+    schemas: dict[str, type[Settings]] = {"": RunSettings, "gate": GateSettings}
+    for name, stage in STAGES.items():
+        schemas[name] = stage.settings
+
+    sections: dict[str, dict[str, Any]] = {name: {} for name in schemas}
     for path, value in values.items():
         section, _, key = path.rpartition(".")
         if section not in sections:
             raise InputError(f'"{section}" is not a stage. {hint(section, STAGES)}')
-        valid = list(kinds[section].model_fields)
-        if key not in valid:
-            valid = [f"{section}.{name}" for name in valid] if section else [*valid, *_COLUMNS]
+        keys = schemas[section].model_fields
+        if key not in keys:
+            valid = [f"{section}.{name}" for name in keys] if section else [*keys, *_COLUMNS]
             raise InputError(f'"{path}" is not a setting. {hint(path, valid)}')
         sections[section][key] = value
-    stages = {
-        name: _checked(stage.settings, sections[name], f"{name}.") for name, stage in STAGES.items()
-    }
-    return Recipe(
-        _checked(RunSettings, sections[""], ""),
-        _checked(GateSettings, sections["gate"], "gate."),
-        stages,
-    )
+    return sections
 
 
 def _flatten(values: Mapping[str, Any]) -> dict[str, Any]:
+    """`{"lm": {"order": 4}}` becomes `{"lm.order": 4}`."""
     flat = {}
     for key, value in values.items():
+        if value is None:
+            continue
         if isinstance(value, Mapping) and "." not in key:
-            flat.update({f"{key}.{inner}": setting for inner, setting in value.items()})
-        elif value is not None:
-            flat[f"documents.{key}" if key in _COLUMNS else key] = value
+            for inner_key, setting in value.items():
+                flat[f"{key}.{inner_key}"] = setting
+        elif key in _COLUMNS:
+            flat[f"documents.{key}"] = value
+        else:
+            flat[key] = value
     return flat
 
 
@@ -109,31 +118,50 @@ def _read(file: Path) -> dict[str, Any]:
         values = _flatten(tomllib.loads(read_text(file)))
     except tomllib.TOMLDecodeError as error:
         raise InputError(
-            f"{file} is not valid TOML: {error}. Use straight quotes, and single ones for 'C:\\data'."
+            f"{file} is not valid TOML: {error}. "
+            "Use straight quotes, and single ones for 'C:\\data'."
         ) from None
 
-    def beside_recipe(path: object) -> object:
-        return os.path.normpath(file.parent / user_path(path)) if isinstance(path, str) else path
-
-    for path, value in values.items():
-        section, _, key = path.rpartition(".")
-        field = STAGES[section].settings.model_fields.get(key) if section in STAGES else None
-        if path == "sources":
-            values[path] = list(map(beside_recipe, value if isinstance(value, list) else [value]))
-        elif path == "out" or (field and NamesFile in field.metadata):
-            values[path] = beside_recipe(value)
+    for name, value in values.items():
+        if name == "sources":
+            sources = value if isinstance(value, list) else [value]
+            values[name] = [_beside(file, source) for source in sources]
+        elif name == "out" or _may_name_a_file(name):
+            values[name] = _beside(file, value)
     return values
 
 
-def _checked(kind: type[S], values: Mapping[str, Any], prefix: str) -> S:
+def _may_name_a_file(setting: str) -> bool:
+    section, _, key = setting.rpartition(".")
+    if section not in STAGES:
+        return False
+    field = STAGES[section].settings.model_fields.get(key)
+    return field is not None and NamesFile in field.metadata
+
+
+def _beside(recipe_file: Path, value: object) -> object:
+    """A path in a recipe starts from the recipe's folder. Other values stay as they are."""
+    if not isinstance(value, str):
+        return value
+    return os.path.normpath(recipe_file.parent / user_path(value))
+
+
+def _checked(schema: type[S], values: Mapping[str, Any], prefix: str) -> S:
     try:
-        return kind.model_validate(values)
+        return schema.model_validate(values)
     except ValidationError as invalid:
-        error = invalid.errors()[0]
-        name = prefix + ".".join(map(str, error["loc"][:1]))
-        if error["type"] == "value_error":
-            raise InputError(f"{name.rstrip('.')}: {error['ctx']['error']}") from None
+        raise InputError(_explain(invalid, prefix)) from None
+
+
+def _explain(invalid: ValidationError, prefix: str) -> str:
+    error = invalid.errors()[0]
+    key = error["loc"][0] if error["loc"] else ""  # a check of a whole section has no key
+    name = f"{prefix}{key}"
+    if error["type"] == "value_error":  # from a validator of ours, with its own advice
+        return f"{name.rstrip('.')}: {error['ctx']['error']}"
+    if error["type"] == "literal_error":
+        choices = re.findall("'(.*?)'", error["ctx"]["expected"])
+        advice = hint(str(error["input"]), choices)
+    else:
         advice = f"{error['msg']}."
-        if error["type"] == "literal_error":
-            advice = hint(str(error["input"]), re.findall("'(.*?)'", error["ctx"]["expected"]))
-        raise InputError(f"{name} cannot be {error['input']!r}. {advice}") from None
+    return f"{name} cannot be {error['input']!r}. {advice}"

@@ -22,9 +22,9 @@ class Tokenizer:
     ) -> None:
         if build is None:
             stages = make_recipe(None, dict(settings or {})).stages
-            self._language = Language(
-                cast(MorphemesSettings, stages["morphemes"]), cast(TermsSettings, stages["terms"])
-            )
+            morphemes = cast(MorphemesSettings, stages["morphemes"])
+            terms = cast(TermsSettings, stages["terms"])
+            self._language = Language(morphemes, terms)
         elif isinstance(build, Build) and settings is None:
             self._language = Language(build.settings("morphemes"), build.settings("terms"))
         else:
@@ -33,7 +33,8 @@ class Tokenizer:
             )
 
     def __call__(self, text: str) -> list[str]:
-        return [term.text for term in self._language.analyze(as_list([text])).terms[0]]
+        analysis = self._language.analyze(as_list([text]))
+        return [term.text for term in analysis.terms[0]]
 
     def __repr__(self) -> str:
         return "malmoi.Tokenizer()"

@@ -19,33 +19,40 @@ class GateSettings(Settings):
 def objections(
     folder: Folder, settings: GateSettings, new: Manifest, live: Manifest | None
 ) -> Iterator[str]:
-    if live and new.documents < (1 - settings.max_lost) * live.documents:
+    if live:
+        yield from _losses(new, live, settings.max_lost)
+    if settings.rewrites:
+        yield from _wrong_rewrites(folder, new, settings.rewrites)
+
+
+def _losses(new: Manifest, live: Manifest, max_lost: float) -> Iterator[str]:
+    least_share = 1 - max_lost
+    if new.documents < least_share * live.documents:
         yield f"it has {new.documents:,} documents, and the live build has {live.documents:,}"
-    elif (
-        live
-        and (terms := _comparable_terms(new, live))
-        and terms[0] < (1 - settings.max_lost) * terms[1]
-    ):
-        yield "its text has {:,} terms, and the live build's has {:,}".format(*terms)
-    if live and (
-        lost := [stage for stage in live.stages if live.has(stage) and not new.has(stage)]
-    ):
-        yield f"it lacks stages that the live build has: {', '.join(lost)}"
-    if settings.rewrites and not new.has("rewrite"):
+    elif _terms_are_comparable(new, live):
+        # An export in a wrong encoding keeps its rows, and turns their text into question marks.
+        new_terms = new.stages["terms"].tables["terms"].rows
+        live_terms = live.stages["terms"].tables["terms"].rows
+        if new_terms < least_share * live_terms:
+            yield f"its text has {new_terms:,} terms, and the live build's has {live_terms:,}"
+
+    lost_stages = [stage for stage in live.stages if live.has(stage) and not new.has(stage)]
+    if lost_stages:
+        yield f"it lacks stages that the live build has: {', '.join(lost_stages)}"
+
+
+def _terms_are_comparable(new: Manifest, live: Manifest) -> bool:
+    if not (new.has("terms") and live.has("terms")):
+        return False
+    return new.stages["terms"].settings == live.stages["terms"].settings
+
+
+def _wrong_rewrites(folder: Folder, new: Manifest, rewrites: dict[str, str]) -> Iterator[str]:
+    if not new.has("rewrite"):
         yield "it has no rewrite stage to check gate.rewrites with"
-    elif settings.rewrites:
-        with FinishedBuild(folder, new) as build:
-            rewritten = {query: build.rewrite(query)["rewritten"] for query in settings.rewrites}
-        for query, expected in settings.rewrites.items():
-            if (found := rewritten[query]) != expected:
-                yield f'it rewrites "{query}" as "{found}", not as "{expected}"'
-
-
-def _comparable_terms(new: Manifest, live: Manifest) -> tuple[int, int] | None:
-    """An export in a wrong encoding keeps its rows, and turns their text into question marks."""
-    if (
-        not (new.has("terms") and live.has("terms"))
-        or new.stages["terms"].settings != live.stages["terms"].settings
-    ):
-        return None
-    return new.stages["terms"].tables["terms"].rows, live.stages["terms"].tables["terms"].rows
+        return
+    with FinishedBuild(folder, new) as build:
+        rewritten = {query: build.rewrite(query)["rewritten"] for query in rewrites}
+    for query, expected in rewrites.items():
+        if rewritten[query] != expected:
+            yield f'it rewrites "{query}" as "{rewritten[query]}", not as "{expected}"'

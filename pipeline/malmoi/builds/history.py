@@ -8,7 +8,7 @@ from typing import Any
 from malmoi.errors import InputError
 from malmoi.store import checking, pruning
 from malmoi.store.folder import Folder
-from malmoi.store.manifest import KEEP
+from malmoi.store.manifest import KEEP, Manifest
 
 
 def history(out: str | Path) -> list[dict[str, Any]]:
@@ -20,55 +20,68 @@ def history(out: str | Path) -> list[dict[str, Any]]:
             "build": build.build,
             "created": build.created,
             "documents": build.documents,
-            "state": "live"
-            if build == live
-            else "held"
-            if build.held
-            else "kept"
-            if build.is_good
-            else "rolled back",
+            "state": _state(build, live),
         }
         for build in reversed(folder.builds())
     ]
 
 
+def _state(build: Manifest, live: Manifest | None) -> str:
+    if build == live:
+        return "live"
+    if build.held:
+        return "held"
+    if build.is_good:
+        return "kept"
+    return "rolled back"
+
+
 def rollback(out: str | Path, build: str | None = None) -> str:
     """Make an earlier build live: the named one, or the one before the live one. Gives its id."""
     with _locked(out) as folder:
-        if build is None and (build := folder.before(folder.manifest())) is None:
+        if build is None:
+            build = folder.before(folder.manifest())
+        if build is None:
             raise InputError(f"{folder.path} keeps no build before the live one.")
         _go_live(folder, build)
-        number = folder.manifest().number
-        for later in (
-            other for other in folder.builds() if other.number > number and other.is_good
-        ):
-            folder.record(later.model_copy(update={"rolled_back": True}))
+        live = folder.manifest()
+        for other in folder.builds():
+            if other.number > live.number and other.is_good:
+                folder.record(other.model_copy(update={"rolled_back": True}))
         return build
 
 
 def accept(out: str | Path) -> str:
     """Make the build that was held back live. Gives its id."""
     with _locked(out) as folder:
-        if not (held := [build for build in folder.builds() if build.held]):
+        held = [build for build in folder.builds() if build.held]
+        if not held:
             raise InputError(f"No build is held back in {folder.path}.")
         return _go_live(folder, held[-1].build)
 
 
 def verify(out: str | Path) -> list[dict[str, str]]:
-    """The damaged and missing files. The damaged ones are set aside, and the next build makes both again."""
+    """The damaged and missing files.
+
+    The damaged ones are set aside, and the next build makes both again.
+    """
     with _locked(out) as folder:
-        return [
-            {"file": str(path), "problem": problem} for path, problem in checking.verify(folder)
-        ]
+        faults = checking.verify(folder)
+        return [{"file": str(path), "problem": problem} for path, problem in faults]
 
 
 def prune(out: str | Path, keep: int | None = None) -> list[str]:
-    """Remove all but the last builds, by default as many as the live one's recipe keeps. Gives the removed ids."""
+    """Remove all but the last builds. Gives the removed ids.
+
+    By default it keeps as many as the live one's recipe does.
+    """
     if keep is not None and keep < 1:
         raise InputError("At least the live build is kept: keep must be 1 or more.")
     with _locked(out) as folder:
         live = folder.live()
-        return pruning.prune(folder, keep or (live.keep if live else KEEP))
+        if keep is None:
+            keep = live.keep if live else KEEP
+        return pruning.prune(folder, keep)
 
 
 @contextmanager
@@ -84,7 +97,8 @@ def _locked(out: str | Path) -> Iterator[Folder]:
 
 def _go_live(folder: Folder, name: str) -> str:
     build = folder.manifest(name)
-    if fault := next(checking.faults_of(folder, build, set()), None):
+    fault = next(checking.faults_of(folder, build, set()), None)
+    if fault:
         raise InputError(f"Build {name} cannot go live: {fault.path} is {fault.problem}.")
     folder.record(build.model_copy(update={"held": [], "rolled_back": False}))
     folder.switch_to(name)

@@ -1,4 +1,7 @@
-"""The `malmoi` command. Commands parse, call the library and show; they import it late, so that help is quick."""
+"""The `malmoi` command.
+
+Commands parse, call the library and show. They import the library late, so that help is quick.
+"""
 
 import os
 import sys
@@ -28,7 +31,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (
+_COMMANDS = (
     building.build,
     building.init,
     upkeep.status,
@@ -54,29 +57,35 @@ for command in (
     files.export,
     report.report,
     serve.serve,
-):
-    name = "next" if command is text.next_tokens else None
-    kind = files.ListingCommand if command in (files.evaluate, files.export) else None
-    app.command(name, cls=kind)(command)
+)
+for command in _COMMANDS:
+    if command is text.next_tokens:
+        app.command("next")(command)
+    elif command in (files.evaluate, files.export):
+        app.command(cls=files.ListingCommand)(command)
+    else:
+        app.command()(command)
 
 
 def main() -> None:
     # Under cron the locale may be ASCII, and a Windows pipe is CP949.
-    for stream, encoding in (
-        (sys.stdin, "utf-8-sig"),
-        (sys.stdout, "utf-8"),
-        (sys.stderr, "utf-8"),
-    ):
-        if reconfigure := getattr(stream, "reconfigure", None):
-            reconfigure(encoding=encoding, errors="strict" if stream is sys.stdin else "replace")
+    _set_encoding(sys.stdin, "utf-8-sig", errors="strict")
+    _set_encoding(sys.stdout, "utf-8", errors="replace")
+    _set_encoding(sys.stderr, "utf-8", errors="replace")
     collect_rarely()
     try:
         app(prog_name="malmoi")
     except MalmoiError as error:
-        _fail(str(error), error.exit_status, **getattr(error, "summary", {}))
+        summary = getattr(error, "summary", {})  # of a build that was held back
+        _fail(str(error), error.exit_status, **summary)
     except OSError as error:
         where = f": {os.fsdecode(error.filename)}" if error.filename else ""
         _fail(f"{error.strerror or error}{where}", 1)
+
+
+def _set_encoding(stream: object, encoding: str, errors: str) -> None:
+    if hasattr(stream, "reconfigure"):
+        stream.reconfigure(encoding=encoding, errors=errors)
 
 
 def _fail(message: str, status: int, **details: object) -> None:

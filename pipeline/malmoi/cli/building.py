@@ -20,6 +20,9 @@ from malmoi.korean.tags import is_noun
 
 Encoding = Annotated[str | None, typer.Option(help="Default: UTF-8, UTF-16 or CP949, as found.")]
 
+_DEFAULT_RECIPE = Path("malmoi.toml")
+_MOST_REASONS = 5  # for rejected rows, in the summary
+
 
 def _column(help: str) -> Any:
     return typer.Option(metavar="COL", help=help)
@@ -70,17 +73,18 @@ def build(
         "id": id,
         "label": label,
         "date": date,
-    }
-    choices |= {
         "encoding": encoding,
         "only": ",".join(only or []) or None,
         "workers": workers,
         "memory": memory,
+        "cluster": cluster,
+        "settings": dict(_parse_assignment(given) for given in assignments or []),
     }
-    choices |= {"cluster": cluster, "settings": dict(map(_assignment, assignments or []))}
-    with closing(Bar() if sys.stderr.isatty() else LogLines()) as watcher, _stopping_cleanly():
+    watcher = Bar() if sys.stderr.isatty() else LogLines()
+    with closing(watcher), _stopping_cleanly():
         if dry_run:
-            _show_forecast(malmoi.dry_run(sources, watcher=watcher, **choices), as_json)
+            steps = malmoi.dry_run(sources, watcher=watcher, **choices)
+            _show_forecast(steps, as_json)
             return
         built = malmoi.build(sources, accept=accept, watcher=watcher, **choices)
     if as_json:
@@ -108,12 +112,16 @@ def _stopping_cleanly() -> Iterator[None]:
 
 def _show_forecast(steps: list[dict[str, str]], as_json: bool) -> None:
     if as_json:
-        print_json({"dry_run": True, "stages": {step.pop("stage"): step for step in steps}})
+        stages = {}
+        for step in steps:
+            name = step.pop("stage")
+            stages[name] = step
+        print_json({"dry_run": True, "stages": stages})
     else:
         show_table(["stage", "action", "why"], [list(step.values()) for step in steps])
 
 
-def _assignment(given: str) -> tuple[str, str]:
+def _parse_assignment(given: str) -> tuple[str, str]:
     key, equals, value = given.partition("=")
     if not equals:
         raise InputError(f'--set takes STAGE.KEY=VALUE, such as lm.order=4; not "{given}".')
@@ -121,34 +129,46 @@ def _assignment(given: str) -> tuple[str, str]:
 
 
 def _summarize(built: "malmoi.Build", out: Path) -> None:
-    line = "Build {build} is live: {documents:,} documents, {analyzed:,} texts analysed, {rejected:,} rows rejected."
-    print(line.format(**built.summary))
+    headline = (
+        "Build {build} is live: {documents:,} documents, "
+        "{analyzed:,} texts analysed, {rejected:,} rows rejected."
+    )
+    print(headline.format(**built.summary))
     if built.summary["rejected"]:
-        rejected = built.arrow("rejected")
-        for entry in rejected["reason"].value_counts().to_pylist()[:5]:
-            first = rejected[rejected["reason"].index(entry["values"]).as_py() :][:1].to_pylist()[0]
-            print(
-                printable(
-                    "  {counts:,} for {reason}, such as {source}, line {line}".format(
-                        **entry, **first
-                    )
-                )
-            )
-    command = ["status", str(out)]
-    if built.has("tfidf"):
-        common = built.arrow("vocabulary")[:200].to_pylist()
-        nouns = [row["term"] for row in common if is_noun(row["pos"]) and len(row["term"]) > 1]
-        command = ["search", str(out), nouns[0] if nouns else common[0]["term"]]
-    print("Try next: malmoi", printable(shlex.join(command)))
+        _show_rejections(built)
+    command = shlex.join(_next_command(built, out))
+    print("Try next: malmoi", printable(command))
+
+
+def _show_rejections(built: "malmoi.Build") -> None:
+    """A few of the reasons, each with its first row."""
+    rejected = built.arrow("rejected")
+    reasons = rejected["reason"]
+    for entry in reasons.value_counts().to_pylist()[:_MOST_REASONS]:
+        reason = entry["values"]
+        first_row = reasons.index(reason).as_py()
+        example = rejected.slice(first_row, 1).to_pylist()[0]
+        where = f"{example['source']}, line {example['line']}"
+        print(printable(f"  {entry['counts']:,} for {reason}, such as {where}"))
+
+
+def _next_command(built: "malmoi.Build", out: Path) -> list[str]:
+    """A search for a common noun, if the build can search."""
+    if not built.has("tfidf"):
+        return ["status", str(out)]
+    common = built.arrow("vocabulary")[:200].to_pylist()
+    nouns = [row["term"] for row in common if is_noun(row["pos"]) and len(row["term"]) > 1]
+    query = nouns[0] if nouns else common[0]["term"]
+    return ["search", str(out), query]
 
 
 def init(
     sources: Annotated[
         list[str], typer.Argument(metavar="SOURCE...", help="Files, folders or globs.")
     ],
-    output: Annotated[Path, typer.Option(metavar="FILE", help="The recipe to write.")] = Path(
-        "malmoi.toml"
-    ),
+    output: Annotated[
+        Path, typer.Option(metavar="FILE", help="The recipe to write.")
+    ] = _DEFAULT_RECIPE,
     encoding: Encoding = None,
     as_json: Json = False,
 ) -> None:
@@ -159,6 +179,5 @@ def init(
     if as_json:
         print_json({"recipe": str(output)})
     else:
-        print(
-            f"Wrote {output}. Check its columns, then run: malmoi build {shlex.quote(str(output))}"
-        )
+        quoted = shlex.quote(str(output))
+        print(f"Wrote {output}. Check its columns, then run: malmoi build {quoted}")

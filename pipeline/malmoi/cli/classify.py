@@ -9,7 +9,6 @@ from malmoi.cli.text import Texts, in_batches
 def classify(out: Out, texts: Texts = None, csv: Csv = None, as_json: Json = False) -> None:
     """Give each text its likeliest label."""
     model = malmoi.load(out).classifier
-    predictions = (
-        model.predict(batch)[["label", "probability", "text"]] for batch in in_batches(texts)
-    )
+    columns = ["label", "probability", "text"]
+    predictions = (model.predict(batch)[columns] for batch in in_batches(texts))
     show_frames(predictions, as_json=as_json, csv=csv)

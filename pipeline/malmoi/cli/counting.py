@@ -28,9 +28,8 @@ def keywords(
     as_json: Json = False,
 ) -> None:
     """List the terms that describe a document, a label, each group or the collection."""
-    show_frame(
-        malmoi.load(out).tfidf.keywords(doc=doc, label=label, by=by, k=k), as_json=as_json, csv=csv
-    )
+    terms = malmoi.load(out).tfidf.keywords(doc=doc, label=label, by=by, k=k)
+    show_frame(terms, as_json=as_json, csv=csv)
 
 
 def topics(
@@ -52,10 +51,10 @@ def topics(
     if text:
         show_frame(model.score(text), as_json=as_json, csv=csv)
         return
-    words = {name: model.words(name, k) for name in (model.labels if label is None else [label])}
-    show_frame(
-        pd.concat(words, names=["label"]).reset_index(level="label"), as_json=as_json, csv=csv
-    )
+    labels = model.labels if label is None else [label]
+    words_by_label = {name: model.words(name, k) for name in labels}
+    words = pd.concat(words_by_label, names=["label"]).reset_index(level="label")
+    show_frame(words, as_json=as_json, csv=csv)
 
 
 def collocations(
@@ -69,7 +68,8 @@ def collocations(
     as_json: Json = False,
 ) -> None:
     """List pairs of terms that stand next to each other."""
-    show_frame(malmoi.load(out).pmi.collocations(word, k, by=by), as_json=as_json, csv=csv)
+    pairs = malmoi.load(out).pmi.collocations(word, k, by=by)
+    show_frame(pairs, as_json=as_json, csv=csv)
 
 
 def associations(
@@ -81,7 +81,8 @@ def associations(
     as_json: Json = False,
 ) -> None:
     """List the terms that occur near a word."""
-    show_frame(malmoi.load(out).pmi.associations(word, k, by=by), as_json=as_json, csv=csv)
+    terms = malmoi.load(out).pmi.associations(word, k, by=by)
+    show_frame(terms, as_json=as_json, csv=csv)
 
 
 def new_words(
@@ -92,4 +93,5 @@ def new_words(
     as_json: Json = False,
 ) -> None:
     """List recurring words that Kiwi cuts up or does not know."""
-    show_frame(malmoi.load(out).pmi.new_words(k, min_count=min_count), as_json=as_json, csv=csv)
+    words = malmoi.load(out).pmi.new_words(k, min_count=min_count)
+    show_frame(words, as_json=as_json, csv=csv)

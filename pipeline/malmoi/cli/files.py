@@ -17,7 +17,9 @@ class ListingCommand(TyperCommand):
     def format_epilog(self, ctx: Any, formatter: Any) -> None:
         from malmoi.stages import EVALUATIONS, EXPORTS
 
-        title, names = ("Formats", EXPORTS) if self.name == "export" else ("Kinds", EVALUATIONS)
+        is_export = self.name == "export"
+        title = "Formats" if is_export else "Kinds"
+        names = EXPORTS if is_export else EVALUATIONS
         with formatter.section(title):
             formatter.write_text(", ".join(names))
 
@@ -39,16 +41,16 @@ def evaluate(
     as_json: Json = False,
 ) -> None:
     """Score a build on your own cases."""
-    figures = malmoi.load(out).evaluate(
-        kind, file, model=model, text=text, label=label, method=method
-    )
+    built = malmoi.load(out)
+    figures = built.evaluate(kind, file, model=model, text=text, label=label, method=method)
     if as_json:
         print_json(figures)
         return
-    show_table(
-        ["figure", "value"], [item for item in figures.items() if not isinstance(item[1], list)]
-    )
-    for rows in (value for value in figures.values() if isinstance(value, list) and value):
+    # A figure is a single value, or a list of rows that gets a table of its own.
+    scalars = [(name, value) for name, value in figures.items() if not isinstance(value, list)]
+    tables = [value for value in figures.values() if isinstance(value, list) and value]
+    show_table(["figure", "value"], scalars)
+    for rows in tables:
         print()
         show_table(list(rows[0]), [list(row.values()) for row in rows])
 
@@ -76,10 +78,10 @@ def export(
     malmoi.load(out).export(format, path, model=model, binary=binary, k=k, queries=queries)
     review = review_beside(path) if format == "synonyms" else None
     if as_json:
-        print_json(
-            {"format": format, "path": str(path), "bytes": path.stat().st_size}
-            | ({"review": str(review)} if review else {})
-        )
+        written = {"format": format, "path": str(path), "bytes": path.stat().st_size}
+        if review:
+            written["review"] = str(review)
+        print_json(written)
     elif path.is_file():
         print(f"Wrote {path} ({path.stat().st_size:,} bytes).")
         if review:

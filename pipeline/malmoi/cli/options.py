@@ -22,8 +22,12 @@ Top = Annotated[int, typer.Option("-k", "--top", min=1, help="How many results."
 
 def given_or_piped(arguments: list[str] | None) -> Iterator[str]:
     """The arguments or, without any, the lines of standard input as they arrive."""
+    if arguments:
+        yield from arguments
+        return
     try:
-        yield from arguments or (line.rstrip("\r\n") for line in sys.stdin)
+        for line in sys.stdin:
+            yield line.rstrip("\r\n")
     except UnicodeDecodeError:
         raise InputError(
             "Standard input is not UTF-8. Convert it first: iconv -f cp949 -t utf-8"

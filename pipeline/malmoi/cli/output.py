@@ -33,7 +33,9 @@ def show_frames(
     if csv is None:
         for frame in frames:
             show_frame(frame, as_json=as_json)
-    elif parts := list(frames):
+        return
+    parts = list(frames)
+    if parts:
         import pandas as pd
 
         show_frame(pd.concat(parts), as_json=as_json, csv=csv)
@@ -61,17 +63,26 @@ def show_table(header: Sequence[str], rows: Sequence[Sequence[Any]]) -> None:
     """Columns that line up with Hangul. On a terminal a line is cut at the window's edge."""
     from rich.cells import cell_len, set_cell_size
 
-    lines = [list(header), *([_cell(value) for value in row] for row in rows)]
+    lines = [list(header)]
+    for row in rows:
+        lines.append([_cell(value) for value in row])
     widths = [max(map(cell_len, column)) for column in zip(*lines, strict=True)]
-    is_number = [any(isinstance(row[i], int | float) for row in rows) for i in range(len(header))]
-    edge = shutil.get_terminal_size().columns if sys.stdout.isatty() else math.inf
+    right_aligned = [_has_numbers(rows, column) for column in range(len(header))]
+    window = shutil.get_terminal_size().columns if sys.stdout.isatty() else math.inf
+
     for line in lines:
         cells = []
-        for cell, width, to_right in zip(line, widths, is_number, strict=True):
+        for cell, width, to_right in zip(line, widths, right_aligned, strict=True):
             padding = " " * (width - cell_len(cell))
             cells.append(padding + cell if to_right else cell + padding)
         text = "  ".join(cells).rstrip()
-        print(text if cell_len(text) <= edge else set_cell_size(text, int(edge) - 1) + "…")
+        if cell_len(text) > window:
+            text = set_cell_size(text, int(window) - 1) + "…"
+        print(text)
+
+
+def _has_numbers(rows: Sequence[Sequence[Any]], column: int) -> bool:
+    return any(isinstance(row[column], int | float) for row in rows)
 
 
 def _is_missing(value: Any) -> bool:
@@ -79,14 +90,14 @@ def _is_missing(value: Any) -> bool:
 
 
 def _cell(value: Any) -> str:
+    if value is None:
+        return ""
     if isinstance(value, float):
-        return (
-            ""
-            if math.isnan(value)
-            else f"{value:.2e}"
-            if 0 < abs(value) < 0.001
-            else f"{value:,.3f}"
-        )
-    return (
-        "" if value is None else f"{value:,}" if isinstance(value, int) else printable(str(value))
-    )
+        if math.isnan(value):
+            return ""
+        if 0 < abs(value) < 0.001:
+            return f"{value:.2e}"
+        return f"{value:,.3f}"
+    if isinstance(value, int):
+        return f"{value:,}"
+    return printable(str(value))

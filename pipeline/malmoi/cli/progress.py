@@ -23,15 +23,17 @@ class LogLines(Watcher):
         now = time.monotonic()
         if 0 < done < total and now - self._last_line >= _SECONDS_BETWEEN_LINES:
             self._last_line = now
-            self._say(
-                f"{stage:<10} {done / total:.0%}, about {(now - self._started) * (total / done - 1):,.0f} s left"
-            )
+            elapsed = now - self._started
+            remaining = elapsed * (total / done - 1)
+            self._say(f"{stage:<10} {done / total:.0%}, about {remaining:,.0f} s left")
 
     def finished(self, stage: str, result: StageResult) -> None:
-        detail = f" in {result.seconds:,.1f} s" if result.state == "built" else ""
-        self._say(
-            f"{stage:<10} {result.state}{detail}" + (f": {result.reason}" if result.reason else "")
-        )
+        line = f"{stage:<10} {result.state}"
+        if result.state == "built":
+            line += f" in {result.seconds:,.1f} s"
+        if result.reason:
+            line += f": {result.reason}"
+        self._say(line)
         for note in result.notes:
             self._say(f"{'':<10} {note}")
 
@@ -50,14 +52,14 @@ class Bar(LogLines):
         self._bar: Progress | None = None
 
     def started(self, stage: str) -> None:
-        columns = (
+        self._bar = Progress(
             "{task.description:<10}",
             BarColumn(),
             TaskProgressColumn(),
             TimeRemainingColumn(compact=True),
-        )
-        self._bar = Progress(
-            *columns, console=Console(stderr=True), transient=True, redirect_stdout=False
+            console=Console(stderr=True),
+            transient=True,
+            redirect_stdout=False,
         )
         self._task = self._bar.add_task(stage, total=None)
         self._bar.start()

@@ -9,6 +9,8 @@ import malmoi
 from malmoi.cli.options import Csv, Json, Model, Out, Top
 from malmoi.cli.output import printable, show_frame
 
+_LONGEST_EXCERPT = 150  # characters of a document in the table
+
 
 def search(
     out: Out,
@@ -26,25 +28,29 @@ def search(
 ) -> None:
     """Find the documents that match a query best."""
     built = malmoi.load(out)
-    found = (
-        built.tfidf.similar(query, k)
-        if like
-        else (built.tfidf if exact else built).search(query, k, method=method)
-    )
-    if found.attrs.setdefault("query", query) != query:
-        print(
-            printable(f'Searching for "{found.attrs["query"]}". Pass --exact to search as typed.'),
-            file=sys.stderr,
-        )
+    if like:
+        found = built.tfidf.similar(query, k)
+    elif exact:
+        found = built.tfidf.search(query, k, method=method)
+    else:
+        found = built.search(query, k, method=method)
+
+    searched = found.attrs.get("query", query)
+    if searched != query:
+        notice = f'Searching for "{searched}". Pass --exact to search as typed.'
+        print(printable(notice), file=sys.stderr)
     if found.empty:
         print("No document matches.", file=sys.stderr)
+
     if as_json or csv:
-        show_frame(found.assign(query=found.attrs["query"]), as_json=as_json, csv=csv)
+        show_frame(found.assign(query=searched), as_json=as_json, csv=csv)
     elif not found.empty:
-        show_frame(
-            found.assign(text=[t if len(t) <= 150 else t[:150] + "…" for t in found["text"]]),
-            as_json=False,
-        )
+        excerpts = [_excerpt(text) for text in found["text"]]
+        show_frame(found.assign(text=excerpts), as_json=False)
+
+
+def _excerpt(text: str) -> str:
+    return text if len(text) <= _LONGEST_EXCERPT else text[:_LONGEST_EXCERPT] + "…"
 
 
 def similar(
@@ -56,4 +62,5 @@ def similar(
     as_json: Json = False,
 ) -> None:
     """List the terms whose vectors are nearest to a word's."""
-    show_frame(malmoi.load(out).vectors(model).similar(word, k=k), as_json=as_json, csv=csv)
+    neighbours = malmoi.load(out).vectors(model).similar(word, k=k)
+    show_frame(neighbours, as_json=as_json, csv=csv)

@@ -9,14 +9,14 @@ import malmoi
 from malmoi.cli.options import Json, Out
 from malmoi.cli.output import print_json
 
-_USUAL = Path("report.html")
+_DEFAULT_OUTPUT = Path("report.html")
 
 
 def report(
     out: Out,
     output: Annotated[
         Path, typer.Option("--output", "-o", metavar="FILE", help="The file to write.")
-    ] = _USUAL,
+    ] = _DEFAULT_OUTPUT,
     as_json: Json = False,
 ) -> None:
     """Write one HTML file about the live build, which opens offline."""

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from malmoi.queries.rewrite.log import LogSummary
 
 _MOST_UNSOLVED = 10
+_CACHED_QUERIES = 16_384  # a log repeats itself
 
 
 def rewrite(
@@ -32,7 +33,8 @@ def rewrite(
     from malmoi.queries.rewrite.log import LogSummary, query_and_count
 
     show = print_json if as_json else _show
-    rewritten = lru_cache(maxsize=1 << 14)(malmoi.load(out).rewriter)
+    rewriter = malmoi.load(out).rewriter
+    rewritten = lru_cache(maxsize=_CACHED_QUERIES)(rewriter)
     if queries:
         for query in queries:
             show(rewritten(query))
@@ -53,21 +55,9 @@ def rewrite(
 
 
 def _show(result: Any) -> None:
-    arrow = "{query} → {rewritten}  (hits: {before:,} → {after:,})"
-    lines = [arrow if result["rewritten"] != result["query"] else "{query}  (hits: {before:,})"]
-    lines[0] = lines[0].format(**result, **result["hits"])
+    lines = [_headline(result)]
     for word in result["unknown"] + result["variants"]:
-        offers = ", ".join(
-            "{word} ({reason}, {confidence:.2f})".format(**offer) for offer in word["candidates"]
-        )
-        lines.append(
-            f"  {word['text']}{'' if 'blocked' in word else ' is also written'}: {offers or 'nothing near'}"
-        )
-        if word.get("blocked"):
-            lines.append(
-                "    blocked: "
-                + ", ".join("{word} ({reason})".format(**entry) for entry in word["blocked"])
-            )
+        lines += _word_lines(word)
     if result["drop"]:
         lines.append("  without {text}: {query}  (hits: {hits:,})".format(**result["drop"]))
     if result["related"]:
@@ -75,15 +65,37 @@ def _show(result: Any) -> None:
     print("\n".join(map(printable, lines)), flush=True)
 
 
+def _headline(result: Any) -> str:
+    query = result["query"]
+    rewritten = result["rewritten"]
+    hits = result["hits"]
+    if rewritten == query:
+        return f"{query}  (hits: {hits['before']:,})"
+    return f"{query} → {rewritten}  (hits: {hits['before']:,} → {hits['after']:,})"
+
+
+def _word_lines(word: Any) -> list[str]:
+    """The candidates for an unknown word, or the other spellings of a known one."""
+    is_unknown = "blocked" in word  # a variant has no such key
+    heading = word["text"] if is_unknown else f"{word['text']} is also written"
+    candidates = ", ".join(
+        "{word} ({reason}, {confidence:.2f})".format(**entry) for entry in word["candidates"]
+    )
+    lines = [f"  {heading}: {candidates or 'nothing near'}"]
+    if word.get("blocked"):
+        blocked = ", ".join("{word} ({reason})".format(**entry) for entry in word["blocked"])
+        lines.append(f"    blocked: {blocked}")
+    return lines
+
+
 def _show_summary(summary: "LogSummary") -> None:
-    lines = [f"{summary.queries:,} queries, {summary.without_hits:,} without a hit."]
+    headline = f"{summary.queries:,} queries, {summary.without_hits:,} without a hit."
     if summary.without_hits:
-        lines[0] += (
-            f" Rewriting recovers {summary.recovered:,} of those ({summary.recovered / summary.without_hits:.1%})."
-        )
+        share = summary.recovered / summary.without_hits
+        headline += f" Rewriting recovers {summary.recovered:,} of those ({share:.1%})."
+    lines = [headline]
     if summary.unsolved:
         lines.append("The commonest that are left unsolved:")
-        lines += [
-            f"{count:>9,}  {query}" for query, count in summary.unsolved.most_common(_MOST_UNSOLVED)
-        ]
+        for query, count in summary.unsolved.most_common(_MOST_UNSOLVED):
+            lines.append(f"{count:>9,}  {query}")
     print("\n".join(map(printable, lines)), file=sys.stderr)

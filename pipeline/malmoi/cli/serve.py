@@ -25,12 +25,11 @@ def serve(
     as_json: Json = False,
 ) -> None:
     """Answer rewrite, search and similar requests over HTTP, following the live build."""
-    if missing := [
-        name for name in ("fastapi", "prometheus_client", "uvicorn") if not find_spec(name)
-    ]:
-        raise InputError(
-            f'serve needs {missing[0]}. Install malmoi with its extra: pip install ".[serve]"'
-        )
+    for package in ("fastapi", "prometheus_client", "uvicorn"):
+        if not find_spec(package):
+            raise InputError(
+                f'serve needs {package}. Install malmoi with its extra: pip install ".[serve]"'
+            )
     from malmoi.server import processes
 
     def announce(url: str) -> None:
@@ -39,4 +38,5 @@ def serve(
         else:
             print(f"Serving {out} at {url}", flush=True)
 
-    processes.serve(processes.Service(out, host, log_queries), port, workers, announce)
+    service = processes.Service(out, host, log_queries)
+    processes.serve(service, port, workers, announce)

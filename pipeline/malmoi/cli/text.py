@@ -1,7 +1,7 @@
 """Commands that take whole texts."""
 
 from collections.abc import Iterator
-from itertools import islice, starmap
+from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -38,10 +38,12 @@ def analyze(
     from malmoi.corpus.language import Language
     from malmoi.corpus.settings import MorphemesSettings, TermsSettings
 
-    analyze = (
-        malmoi.load(out).analyze if out else Language(MorphemesSettings(), TermsSettings()).table
-    )
-    show_frame(analyze(given_or_piped(texts)), as_json=as_json, csv=csv)
+    if out:
+        table = malmoi.load(out).analyze(given_or_piped(texts))
+    else:
+        language = Language(MorphemesSettings(), TermsSettings())
+        table = language.table(given_or_piped(texts))
+    show_frame(table, as_json=as_json, csv=csv)
 
 
 def score(
@@ -54,13 +56,16 @@ def score(
     """Score texts with the n-gram model."""
     model = malmoi.load(out).lm
 
-    def scored(number: int, batch: list[str]) -> "pd.DataFrame":
-        scores = model.score(batch, per_token=per_token)
-        if per_token:
-            return scores.assign(text=scores["text"] + number * _BATCH)
-        return scores[["log_prob", "tokens", "oov", "perplexity", "text"]]
+    def scored_batches() -> Iterator["pd.DataFrame"]:
+        for number, batch in enumerate(in_batches(texts)):
+            scores = model.score(batch, per_token=per_token)
+            if per_token:
+                # Here "text" is a position in the batch. Count it from the start of the input.
+                yield scores.assign(text=scores["text"] + number * _BATCH)
+            else:
+                yield scores[["log_prob", "tokens", "oov", "perplexity", "text"]]
 
-    show_frames(starmap(scored, enumerate(in_batches(texts))), as_json=as_json, csv=csv)
+    show_frames(scored_batches(), as_json=as_json, csv=csv)
 
 
 def next_tokens(
@@ -69,10 +74,10 @@ def next_tokens(
     """List the likeliest tokens after a text, or the words that fill its blank (___)."""
     from malmoi.models.lm.model import BLANK
 
-    model, text = malmoi.load(out).lm, " ".join(words or [])
-    show_frame(
-        model.fill(text, k) if BLANK.search(text) else model.next(text, k), as_json=as_json, csv=csv
-    )
+    model = malmoi.load(out).lm
+    text = " ".join(words or [])
+    tokens = model.fill(text, k) if BLANK.search(text) else model.next(text, k)
+    show_frame(tokens, as_json=as_json, csv=csv)
 
 
 def generate(
@@ -90,12 +95,11 @@ def generate(
 ) -> None:
     """Continue a text with the n-gram model."""
     model = malmoi.load(out).lm
-    for each in range(seed, seed + count):
-        text = model.generate(
-            " ".join(words or []), seed=each, temperature=temperature, top_k=top_k or None
-        )
+    prompt = " ".join(words or [])
+    for own_seed in range(seed, seed + count):
+        text = model.generate(prompt, seed=own_seed, temperature=temperature, top_k=top_k or None)
         if as_json:
-            print_json({"text": text, "seed": each})
+            print_json({"text": text, "seed": own_seed})
         else:
             print(printable(text))
 

@@ -1,7 +1,7 @@
 """Commands that look after an output folder."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -12,28 +12,23 @@ from malmoi.cli.output import print_json, printable, show_table
 
 def status(out: Out, as_json: Json = False) -> None:
     """Show the builds, and the live one's tables."""
-    built, builds = malmoi.load(out), malmoi.history(out)
+    built = malmoi.load(out)
+    builds = malmoi.history(out)
     if as_json:
-        print_json(
-            {
-                **built.summary,
-                "created": built.manifest.created,
-                "tables": built.files,
-                "builds": builds,
-            }
-        )
+        details = {"created": built.manifest.created, "tables": built.files, "builds": builds}
+        print_json({**built.summary, **details})
         return
-    show_table(
-        ["build", "documents", "state"], [(b["build"], b["documents"], b["state"]) for b in builds]
-    )
+
+    build_rows = [(build["build"], build["documents"], build["state"]) for build in builds]
+    show_table(["build", "documents", "state"], build_rows)
     print()
+
     stages = built.manifest.stages
-    rows = [
-        (s, name, t.rows, t.bytes / 1e6)
-        for s, output in stages.items()
-        for name, t in output.tables.items()
-    ]
-    show_table(["stage", "table", "rows", "MB"], rows)
+    table_rows = []
+    for stage, output in stages.items():
+        for name, table in output.tables.items():
+            table_rows.append((stage, name, table.rows, table.bytes / 1e6))
+    show_table(["stage", "table", "rows", "MB"], table_rows)
     for name, output in stages.items():
         if output.skipped:
             print(printable(f"{name} was skipped: {output.skipped}."))
@@ -56,23 +51,33 @@ def diff(
     """Show what changed between two builds."""
     from malmoi.queries.rewrite.log import read_log
 
-    found = malmoi.diff(out, old, new, queries=read_log(queries) if queries else (), k=k)
+    logged = read_log(queries) if queries else ()
+    changes = malmoi.diff(out, old, new, queries=logged, k=k)
     if as_json:
-        print_json(found)
-        return
-    lines = ["{old} → {new}".format(**found)]
-    lines += [
-        "documents: {old:,} → {new:,} ({added:,} added, {removed:,} removed, {edited:,} edited)".format(
-            **found["documents"]
-        )
-    ]
-    for kind, total in found.get("terms", {}).get("totals", {}).items():
-        terms = ", ".join(
-            "{term} ({old:,} → {new:,})".format(**row) for row in found["terms"][kind]
-        )
-        lines.append(f"{total:,} {kind} terms" + (f": {terms}" if terms else ""))
-    lines += [f"{len(found['rewrites']):,} rewrites changed"] if queries else []
-    lines += ["  {query}: {old} → {new}".format(**row) for row in found["rewrites"]]
+        print_json(changes)
+    else:
+        _show_changes(changes, with_rewrites=queries is not None)
+
+
+def _show_changes(changes: dict[str, Any], *, with_rewrites: bool) -> None:
+    documents = changes["documents"]
+    sizes = "{old:,} → {new:,}".format(**documents)
+    edits = "{added:,} added, {removed:,} removed, {edited:,} edited".format(**documents)
+    lines = ["{old} → {new}".format(**changes), f"documents: {sizes} ({edits})"]
+
+    if "terms" in changes:
+        terms = changes["terms"]
+        for kind, total in terms["totals"].items():
+            line = f"{total:,} {kind} terms"
+            examples = ["{term} ({old:,} → {new:,})".format(**row) for row in terms[kind]]
+            if examples:
+                line += ": " + ", ".join(examples)
+            lines.append(line)
+
+    if with_rewrites:
+        lines.append(f"{len(changes['rewrites']):,} rewrites changed")
+        for row in changes["rewrites"]:
+            lines.append("  {query}: {old} → {new}".format(**row))
     print("\n".join(map(printable, lines)))
 
 
@@ -105,9 +110,11 @@ def verify(out: Out, as_json: Json = False) -> None:
     if as_json:
         print_json({"ok": not faults, "faults": faults})
     elif faults:
-        print("\n".join(printable("{problem}: {file}".format(**fault)) for fault in faults))
+        for fault in faults:
+            print(printable("{problem}: {file}".format(**fault)))
         print(
-            "Build again to make the live build whole. An earlier build that lost files of its own is dropped."
+            "Build again to make the live build whole. "
+            "An earlier build that lost files of its own is dropped."
         )
     else:
         print("Every file is whole.")
@@ -124,5 +131,7 @@ def prune(
     removed = malmoi.prune(out, keep)
     if as_json:
         print_json({"removed": removed})
+    elif removed:
+        print(f"Removed {', '.join(removed)}.")
     else:
-        print(f"Removed {', '.join(removed)}." if removed else "No build was removed.")
+        print("No build was removed.")

@@ -25,6 +25,7 @@ from malmoi.server.metrics import Metrics, Timing
 from malmoi.show.build import Build
 
 _LONGEST_EXCERPT = 500  # characters of a document in a reply
+_CACHED_QUERIES = 20_000
 
 Text = Annotated[str, Query(max_length=LONGEST_QUERY)]
 Top = Annotated[int, Query(ge=1, le=100)]
@@ -36,14 +37,29 @@ class Batch(BaseModel):
 
 def make_app(out: str | Path, *, loopback_only: bool = True) -> FastAPI:
     live = LiveBuild(out)
-    metrics, page = (
-        Metrics(live),
-        files(__package__).joinpath("page.html").read_text(encoding="utf-8"),
-    )
+    metrics = Metrics(live)
+    page = files(__package__).joinpath("page.html").read_text(encoding="utf-8")
+
+    @lru_cache(maxsize=1)
+    def cached_rewriter(build: Build) -> Any:
+        """Search traffic repeats itself. The cache goes with its build."""
+
+        @lru_cache(maxsize=_CACHED_QUERIES)
+        def rewriter(query: str, suggest: bool) -> Any:
+            return build.rewriter(masked(query), suggest=suggest)
+
+        return rewriter
+
+    def rewritten(build: Build, query: str, suggest: bool) -> Any:
+        rewriter = cached_rewriter(build)
+        result = rewriter(query, suggest)
+        metrics.count(result)
+        return result
 
     @asynccontextmanager
     async def following(app: FastAPI) -> AsyncIterator[None]:
-        threading.Thread(target=live.follow, args=[rewriter_of.cache_clear], daemon=True).start()
+        forget = cached_rewriter.cache_clear
+        threading.Thread(target=live.follow, args=[forget], daemon=True).start()
         yield
         live.stop()
 
@@ -56,18 +72,8 @@ def make_app(out: str | Path, *, loopback_only: bool = True) -> FastAPI:
     app.add_exception_handler(MalmoiError, _refuse)
     app.add_exception_handler(RequestValidationError, _refuse)
 
-    @lru_cache(maxsize=1)
-    def rewriter_of(build: Build) -> Any:
-        """Search traffic repeats itself. The cache goes with its build."""
-        return lru_cache(maxsize=20_000)(
-            lambda query, suggest: build.rewriter(masked(query), suggest=suggest)
-        )
-
-    def rewritten(build: Build, query: str, suggest: bool) -> Any:
-        metrics.count(result := rewriter_of(build)(query, suggest))
-        return result
-
-    # The work is short and holds the GIL, so it runs on the event loop: a thread would only add delay.
+    # The work is short and holds the GIL, so it runs on the event loop.
+    # A thread would only add delay.
     @app.get("/rewrite")
     async def rewrite(q: Text, related: bool = True) -> JSONResponse:
         """Replace the words of a query that the collection does not hold."""
@@ -76,9 +82,11 @@ def make_app(out: str | Path, *, loopback_only: bool = True) -> FastAPI:
     @app.post("/rewrite")
     async def rewrite_batch(batch: Batch, related: bool = True) -> JSONResponse:
         """The same for many queries, all by one build."""
-        build, results = live.build, []
+        build = live.build
+        results = []
         for query in batch.queries:
-            results.append(rewritten(build, query.encode(errors="replace").decode(), related))
+            encodable = query.encode(errors="replace").decode()  # JSON allows lone surrogates
+            results.append(rewritten(build, encodable, related))
             await asyncio.sleep(0)  # lets other requests in
         return JSONResponse({"results": results})
 
@@ -91,34 +99,30 @@ def make_app(out: str | Path, *, loopback_only: bool = True) -> FastAPI:
     ) -> JSONResponse:
         """The best documents for the query, rewritten unless `exact`."""
         build = live.build
-        found = (build.tfidf if exact else build).search(masked(q), k, method=method)
+        query = masked(q)
+        searcher = build.tfidf if exact else build
+        found = searcher.search(query, k, method=method)
         rows = [
             row | {"id": masked(row["id"]), "text": _excerpt(row["text"])}
             for row in found.to_dict("records")
         ]
-        return JSONResponse(
-            {"query": masked(q), "rewritten": found.attrs["query"], "results": rows}
-        )
+        return JSONResponse({"query": query, "rewritten": found.attrs["query"], "results": rows})
 
     @app.get("/similar")
     async def similar(
         q: Text, k: Top = 10, model: Literal["word2vec", "fasttext"] | None = None
     ) -> JSONResponse:
         """The terms whose vectors are nearest to a word's."""
-        found = live.build.vectors(model).similar(masked(q), k)
-        return JSONResponse({"query": masked(q), "results": found.to_dict("records")})
+        query = masked(q)
+        found = live.build.vectors(model).similar(query, k)
+        return JSONResponse({"query": query, "results": found.to_dict("records")})
 
     @app.get("/health")
     async def health() -> JSONResponse:
         """`stale` means that a newer build was refused; the log says why."""
         build = live.build
-        return JSONResponse(
-            {
-                "status": "stale" if live.refused else "ok",
-                **build.summary,
-                "created": build.manifest.created,
-            }
-        )
+        status = "stale" if live.refused else "ok"
+        return JSONResponse({"status": status, **build.summary, "created": build.manifest.created})
 
     @app.get("/metrics")
     async def prometheus() -> Response:
@@ -139,10 +143,10 @@ def _excerpt(text: str) -> str:
 
 async def _refuse(request: Request, error: Exception) -> JSONResponse:
     if isinstance(error, RequestValidationError):  # its own reply would echo the input
-        problems = (
-            f"{'.'.join(map(str, problem['loc'][1:]))}: {problem['msg']}"
-            for problem in error.errors()[:3]
-        )
+        problems = []
+        for problem in error.errors()[:3]:
+            field = ".".join(map(str, problem["loc"][1:]))  # the first part is "query" or "body"
+            problems.append(f"{field}: {problem['msg']}")
         return JSONResponse({"error": "; ".join(problems)}, 422)
     if isinstance(error, InputError):
         return JSONResponse({"error": str(error)}, 400)

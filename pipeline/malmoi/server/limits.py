@@ -11,28 +11,36 @@ _LOOPBACK_NAMES = ("localhost", "127.0.0.1", "[::1]")
 
 class Limits:
     def __init__(self, app: ASGIApp, *, loopback_only: bool) -> None:
-        self._app, self._loopback_only = app, loopback_only
+        self._app = app
+        self._loopback_only = loopback_only
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        refusal = self._refusal(Headers(scope=scope)) if scope["type"] == "http" else None
-        await (JSONResponse({"error": refusal[1]}, refusal[0]) if refusal else self._app)(
-            scope, receive, send
-        )
+        if scope["type"] == "http":
+            refusal = self._refusal(Headers(scope=scope))
+            if refusal is not None:
+                await refusal(scope, receive, send)
+                return
+        await self._app(scope, receive, send)
 
-    def _refusal(self, headers: Headers) -> tuple[int, str] | None:
-        host = headers.get("host", "localhost")
-        # A web page can point a name of its own at the loopback address, and would then read the collection.
-        if (
-            self._loopback_only
-            and host not in _LOOPBACK_NAMES
-            and host.rpartition(":")[0] not in _LOOPBACK_NAMES
-        ):
-            return (
+    def _refusal(self, headers: Headers) -> JSONResponse | None:
+        # A web page can point a name of its own at the loopback address,
+        # and would then read the collection.
+        if self._loopback_only and not _is_loopback(headers.get("host", "localhost")):
+            return _error(
                 421,
                 "This service answers to localhost only. For other names, start it with --host.",
             )
         if "transfer-encoding" in headers:
-            return 411, "Send the body with a Content-Length."
+            return _error(411, "Send the body with a Content-Length.")
         if int(headers.get("content-length", 0)) > LARGEST_BODY:
-            return 413, f"A request has at most {LARGEST_BODY:,} bytes."
+            return _error(413, f"A request has at most {LARGEST_BODY:,} bytes.")
         return None
+
+
+def _is_loopback(host: str) -> bool:
+    without_port = host.rpartition(":")[0]
+    return host in _LOOPBACK_NAMES or without_port in _LOOPBACK_NAMES
+
+
+def _error(status: int, message: str) -> JSONResponse:
+    return JSONResponse({"error": message}, status)

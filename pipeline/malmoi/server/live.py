@@ -1,4 +1,7 @@
-"""Follows a folder's live build: a new one is checked and warmed up aside, and then takes over between two requests."""
+"""Follows a folder's live build.
+
+A new one is checked and warmed up aside, and then takes over between two requests.
+"""
 
 import logging
 import threading
@@ -14,14 +17,12 @@ from malmoi.store.machine import give_back_memory
 
 logger = logging.getLogger("malmoi")
 
-_SECONDS_BETWEEN_LOOKS = 1.0
-_LOOKS_BETWEEN_TRIES = (
-    30  # for a build that was refused: `verify` and another build may have mended it
-)
-_DOCUMENTS_PER_WARMED_TERM, _MOST_WARMED = (
-    100,
-    3000,
-)  # a common term's first query is slow in a large collection
+_SECONDS_BETWEEN_POLLS = 1.0
+# A refused build is tried again, because `verify` and another build may have mended it.
+_POLLS_BETWEEN_RETRIES = 30
+# A common term's first query is slow in a large collection.
+_DOCUMENTS_PER_WARMED_TERM = 100
+_MOST_WARMED = 3000
 _WARMING_QUERIES = ("숙소 게스트하우수 tnrth", "뀨뛟쁗", "ㅈㅈㄷ")
 
 
@@ -29,48 +30,60 @@ class LiveBuild:
     def __init__(self, out: str | Path) -> None:
         self._folder = Folder(out)
         self._stopped = threading.Event()
-        self.build = self._ready()
+        self.build = self._load()
         self.refused: str | None = None  # why the folder's live build is not the one being served
 
     def follow(self, forget: Callable[[], None]) -> None:
         """Runs until `stop`. `forget` lets go of whatever else holds a replaced build."""
-        looks, refused_id = 0, None
-        while not self._stopped.wait(_SECONDS_BETWEEN_LOOKS):
-            looks, live = looks + 1, None
+        polls = 0
+        refused_id = None
+        while not self._stopped.wait(_SECONDS_BETWEEN_POLLS):
+            polls += 1
+            live_id = None  # stays so if the folder cannot be read
             try:
-                if (live := self._folder.live_id()) == self.build.id:
+                live_id = self._folder.live_id()
+                if live_id == self.build.id:
                     self.refused = None
-                elif live != refused_id or looks % _LOOKS_BETWEEN_TRIES == 0:
-                    self.build, self.refused = self._ready(), None
-                    logger.info("Serving build %s.", self.build.id)
-                    self._stopped.wait(
-                        _SECONDS_BETWEEN_LOOKS
-                    )  # for the requests that the old build is answering
-                    forget()
-                    give_back_memory()
-            except (
-                Exception
-            ) as error:  # whatever is wrong with the new build, the old one goes on serving
+                elif live_id != refused_id or polls % _POLLS_BETWEEN_RETRIES == 0:
+                    self._switch(forget)
+            except Exception as error:
+                # Whatever is wrong with the new build, the old one goes on serving.
                 if self.refused != str(error):
                     logger.warning("Still serving build %s: %s", self.build.id, error)
-                self.refused, refused_id = str(error), live
+                self.refused = str(error)
+                refused_id = live_id
 
     def stop(self) -> None:
         self._stopped.set()
 
-    def _ready(self) -> Build:
+    def _switch(self, forget: Callable[[], None]) -> None:
+        self.build = self._load()
+        self.refused = None
+        logger.info("Serving build %s.", self.build.id)
+        # Wait for the requests that the old build is answering.
+        self._stopped.wait(_SECONDS_BETWEEN_POLLS)
+        forget()
+        give_back_memory()
+
+    def _load(self) -> Build:
+        """The folder's live build, checked and warmed up."""
         build = load(self._folder.path)
-        if fault := next(faults_of(self._folder, build.manifest, set()), None):
+        fault = next(faults_of(self._folder, build.manifest, set()), None)
+        if fault:
             raise DamagedError(
                 f"{fault.path} is {fault.problem}. Run malmoi verify, then build again."
             )
-        if build.has("rewrite"):
-            common = build.rewriter.collection.lexicon.terms[
-                : build.manifest.documents // _DOCUMENTS_PER_WARMED_TERM
-            ]
-            build.rewrite(
-                [*_WARMING_QUERIES, *(term for term in common[:_MOST_WARMED] if len(term) < 20)]
-            )
-        if build.has("tfidf"):
-            build.tfidf.search(build.stored("vocabulary").read("term")["term"][0].as_py()[:100])
+        _warm_up(build)
         return build
+
+
+def _warm_up(build: Build) -> None:
+    if build.has("rewrite"):
+        count = min(build.manifest.documents // _DOCUMENTS_PER_WARMED_TERM, _MOST_WARMED)
+        common = build.rewriter.collection.lexicon.terms[:count]
+        short = [term for term in common if len(term) < 20]
+        build.rewrite([*_WARMING_QUERIES, *short])
+    if build.has("tfidf"):
+        terms = build.stored("vocabulary").read("term")["term"]
+        commonest = terms[0].as_py()
+        build.tfidf.search(commonest[:100])

@@ -18,35 +18,39 @@ _BUCKETS = (0.0005, 0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.5, 2.5)
 class Metrics:
     def __init__(self, live: LiveBuild) -> None:
         self._live = live
-        registry = self._registry = CollectorRegistry()
+        self._registry = CollectorRegistry()
         self.seconds = Histogram(
             "malmoi_request_seconds",
             "Requests.",
             ["route", "status"],
             buckets=_BUCKETS,
-            registry=registry,
+            registry=self._registry,
         )
         self._queries = Counter(
-            "malmoi_queries", "Rewritten queries.", ["outcome"], registry=registry
+            "malmoi_queries", "Rewritten queries.", ["outcome"], registry=self._registry
         )
-        if (
-            "PROMETHEUS_MULTIPROC_DIR" in os.environ
-        ):  # then the counts are those of all workers together
-            registry = self._registry = CollectorRegistry()
-            MultiProcessCollector(registry)  # type: ignore[no-untyped-call]
-        registry.register(self)
+        if "PROMETHEUS_MULTIPROC_DIR" in os.environ:
+            # Show the counts of all workers together, in place of this one's.
+            self._registry = CollectorRegistry()
+            MultiProcessCollector(self._registry)  # type: ignore[no-untyped-call]
+        self._registry.register(self)  # it calls `collect` for the gauges
 
     def count(self, result: Mapping[str, Any]) -> None:
         hits = result["hits"]
-        self._queries.labels(
-            "had_hits" if hits["before"] else "recovered" if hits["after"] else "no_hits"
-        ).inc()
+        if hits["before"]:
+            outcome = "had_hits"
+        elif hits["after"]:
+            outcome = "recovered"
+        else:
+            outcome = "no_hits"
+        self._queries.labels(outcome).inc()
 
     def exposition(self) -> bytes:
         return generate_latest(self._registry)
 
     def collect(self) -> Iterator[GaugeMetricFamily]:
-        build, is_stale = self._live.build, self._live.refused is not None
+        build = self._live.build
+        is_stale = self._live.refused is not None
         served = GaugeMetricFamily(
             "malmoi_build_documents", "The build being served.", labels=["build"]
         )
@@ -57,7 +61,8 @@ class Metrics:
 
 class Timing:
     def __init__(self, app: ASGIApp, metrics: Metrics) -> None:
-        self._app, self._metrics = app, metrics
+        self._app = app
+        self._metrics = metrics
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         started = time.perf_counter()
@@ -65,9 +70,8 @@ class Timing:
         async def note_status(message: Message) -> None:
             if message["type"] == "http.response.start":
                 route = getattr(scope.get("route"), "path", "other")
-                self._metrics.seconds.labels(route, message["status"]).observe(
-                    time.perf_counter() - started
-                )
+                elapsed = time.perf_counter() - started
+                self._metrics.seconds.labels(route, message["status"]).observe(elapsed)
             await send(message)
 
         await self._app(scope, receive, note_status)

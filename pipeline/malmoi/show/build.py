@@ -17,7 +17,10 @@ if TYPE_CHECKING:
 
 
 class Build(FinishedBuild):
-    """A finished build: its tables, its models and its plots. Close it, or use it in a `with` block."""
+    """A finished build: its tables, its models and its plots.
+
+    Close it, or use it in a `with` block.
+    """
 
     # Only for editors and type checkers: a model that is not listed here is found all the same.
     lm: "LanguageModel"
@@ -41,7 +44,8 @@ class Build(FinishedBuild):
         """Give a model its display, so that no model needs to know HTML."""
         model = super()._load(stage)
         if hasattr(model, "__dict__"):
-            vars(model)["_repr_html_"] = partial(model_html, self.manifest.stages[stage], model)
+            output = self.manifest.stages[stage]
+            vars(model)["_repr_html_"] = partial(model_html, output, model)
         return model
 
     def _as_result(self, rewrite: dict[str, Any]) -> dict[str, Any]:

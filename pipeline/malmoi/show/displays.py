@@ -18,34 +18,37 @@ class Rewrite(dict[str, Any]):
     def _repr_html_(self) -> str:
         import pandas as pd
 
-        query, rewritten = (escape(public(self[name])) for name in ("query", "rewritten"))
+        query = escape(public(self["query"]))
+        rewritten = escape(public(self["rewritten"]))
         lines = [
             f"{query} → <b>{rewritten}</b>",
             "Documents: {before:,} → {after:,}".format(**self["hits"]),
         ]
         if self["related"]:
             lines.append("Related: " + escape(public(", ".join(self["related"]))))
-        rows = [row for unknown in self["unknown"] for row in _explained(unknown)]
-        table = pd.DataFrame(
-            rows, columns=["unknown", "candidate", "reason", "confidence", "outcome"]
-        )
-        return f"<p>{'<br>'.join(lines)}</p>{html_table(table) if rows else ''}"
+        paragraph = f"<p>{'<br>'.join(lines)}</p>"
+
+        rows = []
+        for unknown in self["unknown"]:
+            rows += _candidate_rows(unknown)
+        if not rows:
+            return paragraph
+        columns = ["unknown", "candidate", "reason", "confidence", "outcome"]
+        return paragraph + html_table(pd.DataFrame(rows, columns=columns))
 
 
-def _explained(unknown: dict[str, Any]) -> list[tuple[Any, ...]]:
-    text, chosen = unknown["text"], unknown["replacement"]
-    rows = [
-        (
-            text,
-            c["word"],
-            c["reason"],
-            c["confidence"],
-            "replaces it" if c["word"] == chosen else "suggested",
-        )
-        for c in unknown["candidates"]
-    ]
-    rows += [(text, c["word"], c["reason"], None, "blocked") for c in unknown["blocked"]]
-    return rows or [(text, None, None, None, "left as typed")]
+def _candidate_rows(unknown: dict[str, Any]) -> list[tuple[Any, ...]]:
+    text = unknown["text"]
+    rows: list[tuple[Any, ...]] = []
+    for candidate in unknown["candidates"]:
+        word = candidate["word"]
+        outcome = "replaces it" if word == unknown["replacement"] else "suggested"
+        rows.append((text, word, candidate["reason"], candidate["confidence"], outcome))
+    for blocked in unknown["blocked"]:
+        rows.append((text, blocked["word"], blocked["reason"], None, "blocked"))
+    if not rows:
+        rows.append((text, None, None, None, "left as typed"))
+    return rows
 
 
 def stage_table(build: FinishedBuild) -> "pd.DataFrame":
@@ -56,20 +59,15 @@ def stage_table(build: FinishedBuild) -> "pd.DataFrame":
     for name, output in build.manifest.stages.items():
         megabytes = sum(table.bytes for table in output.tables.values()) / 1e6
         tables = ", ".join(f"{table} {record.rows:,}" for table, record in output.tables.items())
-        rows.append(
-            (
-                name,
-                round(output.seconds, 2),
-                round(megabytes, 2),
-                tables or f"skipped: {output.skipped}",
-            )
-        )
+        contents = tables or f"skipped: {output.skipped}"
+        rows.append((name, round(output.seconds, 2), round(megabytes, 2), contents))
     return pd.DataFrame(rows, columns=["stage", "seconds", "MB", "rows"])
 
 
 def build_html(build: FinishedBuild) -> str:
     sizes = "{documents:,} documents, {rejected:,} rejected rows".format(**build.summary)
-    return f"<p><b>malmoi build {escape(build.id)}</b>: {sizes}</p>{html_table(stage_table(build))}"
+    heading = f"<p><b>malmoi build {escape(build.id)}</b>: {sizes}</p>"
+    return heading + html_table(stage_table(build))
 
 
 def model_html(output: Output, model: object) -> str:
@@ -77,4 +75,6 @@ def model_html(output: Output, model: object) -> str:
     settings = ", ".join(f"{name}={value}" for name, value in output.settings.items())
     heading = f"<p><b>{output.stage}</b>: {escape(public(settings))}</p>"
     preview = MODELS[output.stage].preview
-    return heading + html_table(preview(model)) if preview else heading
+    if not preview:
+        return heading
+    return heading + html_table(preview(model))

@@ -19,32 +19,29 @@ def public(text: str) -> str:
 
 
 def html_table(frame: "pd.DataFrame") -> str:
-    sides = ["right" if dtype.kind in "iuf" else "left" for dtype in frame.dtypes]
+    alignments = ["right" if dtype.kind in "iuf" else "left" for dtype in frame.dtypes]
+    head = _html_row("th", frame.columns, alignments)
+    body = "\n".join(_html_row("td", row, alignments) for row in frame.itertuples(index=False))
+    return f"<table><thead>{head}</thead><tbody>\n{body}\n</tbody></table>"
 
-    def line(tag: str, values: Iterable[object]) -> str:
-        cells = zip(sides, map(escape, map(_cell, values)), strict=True)
-        return (
-            "<tr>"
-            + "".join(f'<{tag} style="text-align:{side}">{text}</{tag}>' for side, text in cells)
-            + "</tr>"
-        )
 
-    body = "\n".join(line("td", row) for row in frame.itertuples(index=False))
-    return f"<table><thead>{line('th', frame.columns)}</thead><tbody>\n{body}\n</tbody></table>"
+def _html_row(tag: str, values: Iterable[object], alignments: list[str]) -> str:
+    cells = []
+    for value, alignment in zip(values, alignments, strict=True):
+        text = escape(_cell(value))
+        cells.append(f'<{tag} style="text-align:{alignment}">{text}</{tag}>')
+    return f"<tr>{''.join(cells)}</tr>"
 
 
 def _cell(value: object) -> str:
-    if value is None or value != value:  # NaN
+    if value is None or value != value:  # only NaN differs from itself
         return ""
-    if isinstance(value, int | float) and not isinstance(value, bool):
-        return (
-            f"{value:,}"
-            if isinstance(value, int)
-            else f"{value:,.1f}"
-            if abs(value) >= 10
-            else f"{value:.3g}"
-        )
-    text = public(str(value)) or ("(private)" if str(value).strip() else "")
-    return (
-        text if len(text) <= _LONGEST else text[:_LONGEST] + "…"
-    )  # cut last: half a number would not be found
+    if isinstance(value, float):
+        return f"{value:,.1f}" if abs(value) >= 10 else f"{value:.3g}"
+    if isinstance(value, int) and not isinstance(value, bool):
+        return f"{value:,}"
+    text = public(str(value))
+    if not text and str(value).strip():
+        return "(private)"
+    # Cut after masking: half a number would not be found.
+    return text if len(text) <= _LONGEST else text[:_LONGEST] + "…"

@@ -1,4 +1,7 @@
-"""A user dictionary for nori, Lucene's Korean tokenizer: a word on each line, and after a compound its parts."""
+"""A user dictionary for nori, Lucene's Korean tokenizer.
+
+It has a word on each line, and after a compound its parts.
+"""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -24,10 +27,10 @@ def dictionary_lines(
     new_words: Iterable[str],
     own_words: Iterable[UserWord],
 ) -> Iterator[str]:
+    own_nouns = [word.form for word in own_words if _is_writable_noun(word)]
+    # Each section maps a word to its parts.
     sections: dict[str, dict[str, list[str]]] = {
-        "Your own nouns": {
-            w.form: [] for w in own_words if is_noun(w.tag) and _WRITABLE.fullmatch(w.form)
-        },
+        "Your own nouns": {word: [] for word in own_nouns},
         "Compounds": dict(_compounds(lexicon)),
         "Words with a negating prefix, which nori would drop": {
             word: [] for word in _negated(lexicon, dictionary)
@@ -35,10 +38,15 @@ def dictionary_lines(
         "New words": {word: [] for word in new_words if _is_long_enough(word)},
     }
     listed: set[str] = set()  # Elasticsearch rejects a word that is listed twice
-    for title, entries in sections.items():
+    for title, parts_of in sections.items():
         yield f"# {title}"
-        yield from (" ".join([word, *entries[word]]) for word in sorted(entries.keys() - listed))
-        listed.update(entries)
+        for word in sorted(parts_of.keys() - listed):
+            yield " ".join([word, *parts_of[word]])
+        listed.update(parts_of)
+
+
+def _is_writable_noun(word: UserWord) -> bool:
+    return is_noun(word.tag) and _WRITABLE.fullmatch(word.form) is not None
 
 
 def _is_long_enough(word: str) -> bool:
@@ -48,24 +56,36 @@ def _is_long_enough(word: str) -> bool:
 def _compounds(lexicon: Lexicon) -> Iterator[tuple[str, list[str]]]:
     """No part is a lone syllable, so a negating prefix stays on its stem: 비회원주문 비회원 주문."""
     for word in lexicon.compounds:
-        if lexicon.compound_count(word) >= _LEAST_COMPOUND_COUNT and _is_long_enough(word):
-            parts = lexicon.parts_of(word)
-            if all(len(part) > 1 and is_noun(lexicon.pos[lexicon.ids[part]]) for part in parts):
-                yield word, parts
+        if lexicon.compound_count(word) < _LEAST_COMPOUND_COUNT or not _is_long_enough(word):
+            continue
+        parts = lexicon.parts_of(word)
+        if all(_is_long_noun(part, lexicon) for part in parts):
+            yield word, parts
+
+
+def _is_long_noun(term: str, lexicon: Lexicon) -> bool:
+    return len(term) > 1 and is_noun(lexicon.pos[lexicon.ids[term]])
 
 
 def _negated(lexicon: Lexicon, dictionary: KiwiDictionary) -> Iterator[str]:
-    """The collection tells by holding the stem; where it lacks the stem, Kiwi tells by cutting the prefix off."""
+    """The nouns that begin with a negating prefix.
+
+    The collection tells by holding the stem. Where it lacks the stem, Kiwi tells by cutting the
+    prefix off.
+    """
     guard = Guard((), lexicon.count)
     for term, pos in zip(lexicon.terms, lexicon.pos, strict=True):
         if not (is_noun(pos) and negates(term[0]) and _is_long_enough(term)):
             continue
+        prefix = term[0]
         count = lexicon.count(term)
-        # Kiwi now and then takes 반전이 for one noun. As an entry it would hide every 반전 before 이.
+        # Kiwi now and then takes 반전이 for one noun.
+        # As an entry it would hide every 반전 before 이.
         if any(lexicon.count(term[:cut]) > count for cut in range(2, len(term))):
             continue
-        is_likely = count >= _LEAST_COMPOUND_COUNT or (
-            term[0] in NEGATING_PREFIXES and not any(stems_of(term))
-        )
-        if is_likely and (guard.is_negated(term) or dictionary.of(term).forms[0] == term[0]):
+        # A rare term needs a sure prefix, and must not end in what may be a particle.
+        is_rare = count < _LEAST_COMPOUND_COUNT
+        if is_rare and (prefix not in NEGATING_PREFIXES or any(stems_of(term))):
+            continue
+        if guard.is_negated(term) or dictionary.of(term).forms[0] == prefix:
             yield term

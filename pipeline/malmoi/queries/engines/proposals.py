@@ -27,40 +27,65 @@ class Proposal:
     @property
     def key(self) -> tuple[str, str, str]:
         """A variant is the same pair whichever of its spellings is the commoner tonight."""
-        a, b = self.typed, self.replacement.lower()
-        return (min(a, b), max(a, b), self.kind) if self.kind == "variant" else (a, b, self.kind)
+        first = self.typed
+        second = self.replacement.lower()
+        if self.kind == "variant":
+            first, second = sorted([first, second])
+        return first, second, self.kind
 
 
 def proposals(
     rewriter: Rewriter, variants: Table, settings: RewriteSettings, log: Mapping[str, int]
 ) -> list[Proposal]:
-    """Each pair once, the most searched first. The decided ones stay, so that the next review file is complete."""
-    found = [
-        Proposal(typed, replacement, "rewrite", "rule") for typed, replacement in settings.rules
-    ]
-    found += [
-        Proposal(
-            row["word"], row["group"], "variant", row["reason"], exported=row["reason"] != "script"
-        )
-        for row in variants.read().to_pylist()
-        if row["word"] != row["group"]
-    ]
-    pairs = {proposal.key: proposal for proposal in [*found, *_from_log(rewriter, log)]}
-    refusals, protected = Refusals(settings.review), set(map(as_typed, settings.protected))
-    pairs = {key: p for key, p in pairs.items() if not _is_refused(p, refusals)}
+    """Each pair once, the most searched first.
+
+    The decided ones stay, so that the next review file is complete.
+    """
+    found = [*_from_rules(settings), *_from_variants(variants), *_from_log(rewriter, log)]
+    refusals = Refusals(settings.review)
+    protected = {as_typed(word) for word in settings.protected}
+
+    pairs = {proposal.key: proposal for proposal in found}
+    pairs = {key: pair for key, pair in pairs.items() if not _is_refused(pair, refusals)}
+
+    # A decision takes the place of its proposal, and keeps that one's evidence.
     for typed, replacement, kind, accepted in settings.review:
         decided = Proposal(typed, replacement, kind, "review", exported=accepted, accepted=accepted)
         known = pairs.get(decided.key, decided)
         pairs[decided.key] = replace(decided, confidence=known.confidence, searches=known.searches)
-    checked = (
-        p if _may_export(p, protected, refusals) else replace(p, exported=False)
-        for p in pairs.values()
-    )
-    return sorted(checked, key=lambda proposal: (proposal.accepted is not None, -proposal.searches))
+
+    checked = []
+    for proposal in pairs.values():
+        if _may_export(proposal, protected, refusals):
+            checked.append(proposal)
+        else:
+            checked.append(replace(proposal, exported=False))
+    return sorted(checked, key=_review_order)
+
+
+def _review_order(proposal: Proposal) -> tuple[bool, int]:
+    is_decided = proposal.accepted is not None
+    return is_decided, -proposal.searches
+
+
+def _from_rules(settings: RewriteSettings) -> Iterator[Proposal]:
+    for typed, replacement in settings.rules:
+        yield Proposal(typed, replacement, "rewrite", "rule")
+
+
+def _from_variants(variants: Table) -> Iterator[Proposal]:
+    for row in variants.read().to_pylist():
+        if row["word"] != row["group"]:
+            reason = row["reason"]
+            exported = reason != "script"
+            yield Proposal(row["word"], row["group"], "variant", reason, exported=exported)
 
 
 def _from_log(rewriter: Rewriter, log: Mapping[str, int]) -> Iterator[Proposal]:
-    """A synonym knows no context, so it is exported only if most searches for the word are rewritten that way."""
+    """A synonym knows no context.
+
+    So it is exported only if most searches for the word are rewritten that way.
+    """
     searches: Counter[str] = Counter()
     replaced: Counter[tuple[str, str]] = Counter()
     offers = defaultdict(list)
@@ -70,27 +95,41 @@ def _from_log(rewriter: Rewriter, log: Mapping[str, int]) -> Iterator[Proposal]:
             searches[typed] += count
             if word["replacement"]:
                 replaced[typed, word["replacement"]] += count
-            if (
-                word["candidates"]
-                and (best := word["candidates"][0])["confidence"] >= _WORTH_A_LOOK
-            ):
+            if not word["candidates"]:
+                continue
+            best = word["candidates"][0]
+            if best["confidence"] >= _WORTH_A_LOOK:
                 offers[typed, best["word"]].append((best["confidence"], best["reason"]))
+
     for (typed, replacement), offered in sorted(offers.items()):
         confidence, reason = max(offered)
         is_usual = 2 * replaced[typed, replacement] > searches[typed]
         yield Proposal(
-            typed, replacement, "rewrite", reason, is_usual, None, confidence, searches[typed]
+            typed,
+            replacement,
+            "rewrite",
+            reason,
+            exported=is_usual,
+            confidence=confidence,
+            searches=searches[typed],
         )
 
 
 def _is_refused(proposal: Proposal, refusals: Refusals) -> bool:
-    a, b = proposal.typed, proposal.replacement
-    return refusals.forbid(a, b) or (proposal.kind == "variant" and refusals.forbid(b, a))
+    if refusals.forbid(proposal.typed, proposal.replacement):
+        return True
+    # Variants replace each other, so a refusal in either direction counts.
+    return proposal.kind == "variant" and refusals.forbid(proposal.replacement, proposal.typed)
 
 
 def _may_export(proposal: Proposal, protected: set[str], refusals: Refusals) -> bool:
     words = (proposal.typed, proposal.replacement.lower())
     replaced = words if proposal.kind == "variant" else words[:1]
-    # A tokenizer leaves nothing of a word of signs only, and the engine then rejects the whole file.
-    has_letters = all(any(map(str.isalnum, word)) for word in words)
+    # A tokenizer leaves nothing of a word of signs only,
+    # and the engine then rejects the whole file.
+    has_letters = all(_has_letter_or_digit(word) for word in words)
     return has_letters and protected.isdisjoint(replaced) and not _is_refused(proposal, refusals)
+
+
+def _has_letter_or_digit(word: str) -> bool:
+    return any(character.isalnum() for character in word)

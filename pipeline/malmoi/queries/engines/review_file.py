@@ -19,9 +19,13 @@ _DECISIONS = {True: "accept", False: "refuse", None: ""}
 
 def _check_no_decision_is_lost(path: Path, known: Sequence[Decision]) -> None:
     """The file is edited where it lies, and the next export writes over it."""
-    if path.is_file() and path.stat().st_size and (new := set(read_review(path)) - set(known)):
+    if not path.is_file() or path.stat().st_size == 0:
+        return
+    unknown = set(read_review(path)) - set(known)
+    if unknown:
+        example = min(unknown).typed
         raise InputError(
-            f'{path} holds decisions that this build lacks, such as the one on "{min(new).typed}". '
+            f'{path} holds decisions that this build lacks, such as the one on "{example}". '
             "Build with rewrite.review set to that file, or move it away."
         )
 
@@ -37,17 +41,18 @@ def write_review(
 
     rows = [
         (
-            *(_DECISIONS[p.accepted], p.typed, p.replacement, p.kind),
-            *(
-                "yes" if p.exported else "no",
-                p.reason,
-                p.confidence,
-                p.searches,
-                hits(p.typed),
-                hits(p.replacement),
-            ),
+            _DECISIONS[proposal.accepted],
+            proposal.typed,
+            proposal.replacement,
+            proposal.kind,
+            "yes" if proposal.exported else "no",
+            proposal.reason,
+            proposal.confidence,
+            proposal.searches,
+            hits(proposal.typed),
+            hits(proposal.replacement),
         )
-        for p in proposals
+        for proposal in proposals
     ]
     with exporting(path) as draft:
         write_csv(pd.DataFrame(rows, columns=[*COLUMNS, *_EVIDENCE]), draft)

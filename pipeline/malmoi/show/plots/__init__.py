@@ -4,7 +4,7 @@ from importlib.util import find_spec
 
 from malmoi.errors import InputError
 
-if not all(map(find_spec, ("altair", "jinja2", "vl_convert"))):
+if not all(find_spec(package) for package in ("altair", "jinja2", "vl_convert")):
     raise InputError(
         'Plots and the report need Altair. Install malmoi with its extra: pip install ".[plot]"'
     )

@@ -24,48 +24,64 @@ class Gallery:
         return counts.zipf(self._vocabulary)
 
     def keywords(self, *, by: str | None = None, k: int = 10) -> Plot:
-        """The keywords of the largest groups by a column or period. By default by label, if there is one."""
+        """The keywords of the largest groups by a column or period.
+
+        By default by label, if there is one.
+        """
         return counts.keywords(self._build, by, k)
 
     def cloud(self, *, label: str | None = None, k: int = 100) -> Plot:
         """The commonest nouns, or a label's own terms."""
-        return words.cloud(
-            self._nouns.head(k) if label is None else self._build.topics.words(label, k)
-        )
+        if label is None:
+            return words.cloud(self._nouns.head(k))
+        return words.cloud(self._build.topics.words(label, k))
 
     def network(self, word: str | None = None, *, k: int = 12) -> Plot:
-        """`k` nouns and their strongest associations. Given a word: its `k` associations, and theirs."""
+        """`k` nouns and their strongest associations.
+
+        Given a word: its `k` associations, and theirs.
+        """
+        pmi = self._build.pmi
         if word is None:
-            return words.network(self._build.pmi, dict.fromkeys(self._nouns["term"].head(k), 4))
-        around = self._build.pmi.associations(word, k)["term"]
-        return words.network(
-            self._build.pmi, {self._queries.term(word): k, **dict.fromkeys(around, 3)}
-        )
+            centres = dict.fromkeys(self._nouns["term"].head(k), 4)
+        else:
+            associated = pmi.associations(word, k)["term"]
+            centres = {self._queries.term(word): k}
+            centres.update(dict.fromkeys(associated, 3))
+        return words.network(pmi, centres)
 
     def vectors(
         self, terms: Texts | None = None, *, k: int = 120, model: str | None = None
     ) -> Plot:
-        """A map on which words with similar vectors lie together. Given one word: its `k` nearest terms."""
+        """A map on which words with similar vectors lie together.
+
+        Given one word: its `k` nearest terms.
+        """
         vectors = self._build.vectors(model)
+        centre = None
         chosen: Iterable[str]
         if terms is None:
-            chosen = self._nouns["term"][self._nouns.index < len(vectors.terms)].head(k)
+            has_vector = self._nouns.index < len(vectors.terms)
+            chosen = self._nouns["term"][has_vector].head(k)
+        elif isinstance(terms, str):
+            centre = terms
+            chosen = [centre, *vectors.similar(centre, k)["term"]]
         else:
-            chosen = (
-                [terms, *vectors.similar(terms, k)["term"]]
-                if isinstance(terms, str)
-                else as_list(terms)
-            )
-        return words.vector_map(
-            vectors, list(dict.fromkeys(chosen)), terms if isinstance(terms, str) else None
-        )
+            chosen = as_list(terms)
+        distinct = list(dict.fromkeys(chosen))
+        return words.vector_map(vectors, distinct, centre)
 
     def trends(self, terms: Texts | None = None, *, by: str | None = None, k: int = 6) -> Plot:
-        """Terms by day, week, month or year. By default the `k` common nouns whose share changes most."""
+        """Terms by day, week, month or year.
+
+        By default the `k` common nouns whose share changes most.
+        """
         if terms is None:
             return trends.trends(self._build, self._nouns["term"].head(300), by, k)
-        ids = list(dict.fromkeys(map(self._queries.term_id, as_list(terms))))
-        return trends.trends(self._build, self._vocabulary["term"].iloc[ids], by, len(ids))
+        ids = [self._queries.term_id(term) for term in as_list(terms)]
+        distinct_ids = list(dict.fromkeys(ids))
+        chosen = self._vocabulary["term"].iloc[distinct_ids]
+        return trends.trends(self._build, chosen, by, len(chosen))
 
     @cached_property
     def _vocabulary(self) -> pd.DataFrame:
@@ -73,4 +89,5 @@ class Gallery:
 
     @cached_property
     def _nouns(self) -> pd.DataFrame:
-        return self._vocabulary[self._vocabulary["pos"].map(is_noun_or_latin).astype(bool)]
+        is_noun = self._vocabulary["pos"].map(is_noun_or_latin).astype(bool)
+        return self._vocabulary[is_noun]

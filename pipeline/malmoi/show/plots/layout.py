@@ -9,50 +9,66 @@ from malmoi.show.plots.plot import HEIGHT, WIDTH
 from malmoi.support.arrays import Array
 
 _AREA = np.array([WIDTH, HEIGHT])
-_TURN = np.arange(6000) * 0.25
-_SPIRAL = (
-    np.column_stack([np.cos(_TURN), np.sin(_TURN)]) * (_TURN / _TURN[-1])[:, None] * _AREA * 0.7
-)
+_ANGLES = np.arange(6000) * 0.25
+_DIRECTIONS = np.column_stack([np.cos(_ANGLES), np.sin(_ANGLES)])
+_RADII = _ANGLES / _ANGLES[-1]
+_SPIRAL = _DIRECTIONS * _RADII[:, None] * _AREA * 0.7  # offsets in pixels, from the centre outwards
 _STEPS = 300
 
 
 def text_width(text: str, size: float) -> float:
     """In pixels. An estimate, because only the viewer has the font."""
-    return size * sum(
-        1.0 if unicodedata.east_asian_width(character) in "WF" else 0.65 for character in text
-    )
+    return size * sum(_em_width(character) for character in text)
+
+
+def _em_width(character: str) -> float:
+    is_wide = unicodedata.east_asian_width(character) in "WF"
+    return 1.0 if is_wide else 0.65
 
 
 def placed(words: pd.DataFrame, wishes: Array | None = None) -> pd.DataFrame:
-    """Add `x` and `y` to each `term` of font `size`: the first free spot on a spiral around its wish.
+    """Add `x` and `y` to each `term` of font `size`.
 
-    Wishes run from 0 to 1, and default to the middle. A word that finds no room is left out.
+    A word takes the first free spot on a spiral around its wish, or is left out if it finds none.
+    Wishes run from 0 to 1, and default to the middle.
     """
-    halves = (
-        np.array([(text_width(w.term, w.size) + 5, w.size + 3) for w in words.itertuples()]) / 2
-    )
+    boxes = [(text_width(word.term, word.size) + 5, word.size + 3) for word in words.itertuples()]
+    half_boxes = np.array(boxes) / 2
     spots = np.full((len(words), 2), np.nan)
-    for i, half in enumerate(halves):
-        tries = (0.5 if wishes is None else wishes[i]) * _AREA + _SPIRAL
-        tries = tries[((tries >= half) & (tries <= _AREA - half)).all(axis=1)]
-        for block in np.array_split(tries, 20):  # most words settle in the first
-            overlaps = (
-                (np.abs(block[:, None] - spots[:i]) < half + halves[:i]).all(axis=2).any(axis=1)
-            )
-            if not overlaps.all():
-                spots[i] = block[overlaps.argmin()]
+    for i, half_box in enumerate(half_boxes):
+        wish = 0.5 if wishes is None else wishes[i]
+        candidates = wish * _AREA + _SPIRAL
+        is_inside = ((candidates >= half_box) & (candidates <= _AREA - half_box)).all(axis=1)
+        clearances = half_box + half_boxes[:i]  # from each earlier word, in x and y
+        for block in np.array_split(candidates[is_inside], 20):  # most words settle in the first
+            distances = np.abs(block[:, None] - spots[:i])  # candidate, earlier word, x or y
+            overlaps = (distances < clearances).all(axis=2)
+            is_taken = overlaps.any(axis=1)
+            if not is_taken.all():
+                spots[i] = block[is_taken.argmin()]  # the first free one
                 break
-    return words.assign(x=spots[:, 0].round(1), y=spots[:, 1].round(1)).dropna(subset="x")
+    words = words.assign(x=spots[:, 0].round(1), y=spots[:, 1].round(1))
+    return words.dropna(subset="x")
 
 
 def spring_layout(links: Array) -> Array:
-    """Points from 0 to 1 for a matrix of links, after Fruchterman and Reingold: links pull, all points push."""
-    points = np.random.default_rng(0).normal(size=(len(links), 2)) * np.sqrt(len(links))
+    """Points from 0 to 1 for a matrix of links.
+
+    After Fruchterman and Reingold: links pull, and all points push.
+    """
+    spread = np.sqrt(len(links))
+    points = np.random.default_rng(0).normal(size=(len(links), 2)) * spread
     links = np.maximum(links, links.T)
-    for step in np.geomspace(np.sqrt(len(links)), 0.01, _STEPS):
-        apart = points[:, None] - points
-        distance = np.linalg.norm(apart, axis=2) + 1e-3
-        # The pull to the middle keeps unlinked groups in view.
-        force = (apart * (1 / distance**2 - links * distance)[..., None]).sum(axis=1) - 0.5 * points
-        points += step * force / np.maximum(np.linalg.norm(force, axis=1, keepdims=True), step)
-    return np.asarray(0.06 + 0.88 * (points - points.min(axis=0)) / (np.ptp(points, axis=0) + 1e-9))
+    for step in np.geomspace(spread, 0.01, _STEPS):
+        offsets = points[:, None] - points
+        distances = np.linalg.norm(offsets, axis=2) + 1e-3
+        push = 1 / distances**2
+        pull = links * distances
+        forces = (offsets * (push - pull)[..., None]).sum(axis=1)
+        forces -= 0.5 * points  # a pull to the middle keeps unlinked groups in view
+        strengths = np.linalg.norm(forces, axis=1, keepdims=True)
+        points += step * forces / np.maximum(strengths, step)  # by one step at most
+
+    from_corner = points - points.min(axis=0)
+    extent = np.ptp(points, axis=0) + 1e-9
+    return np.asarray(0.06 + 0.88 * from_corner / extent)  # with a margin on each side

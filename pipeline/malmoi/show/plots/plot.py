@@ -12,14 +12,16 @@ from malmoi.errors import InputError
 from malmoi.show.markup import public
 from malmoi.support.files import exporting
 
-WIDTH, HEIGHT = 520, 360
+WIDTH = 520
+HEIGHT = 360
 COLOURS = ["#2563a8", "#c2571a", "#23805a", "#a23b72", "#6b54b0", "#8a6d0b", "#14808c", "#5b6470"]
 _FONTS = "Apple SD Gothic Neo, Malgun Gothic, Noto Sans CJK KR, NanumGothic, sans-serif"
 
 
 class Plot:
-    """Shown as SVG whose words stay text: the viewer's own fonts draw the Hangul, and no script is needed.
+    """Shown as SVG whose words stay text.
 
+    So the viewer's own fonts draw the Hangul, and no script is needed.
     `chart` is the Altair chart, and `data` the rows that it shows.
     """
 
@@ -49,15 +51,21 @@ class Plot:
 
 
 def showable(frame: pd.DataFrame) -> pd.DataFrame:
-    """Without the rows that hold a private detail: a label may be one, and so may a term of tokenised text."""
-    is_public = frame.map(lambda value: not isinstance(value, str) or public(value) == value)
-    if (shown := frame[is_public.all(axis=1)]).empty:
+    """Without the rows that hold a private detail.
+
+    A label may be one, and so may a term of tokenised text.
+    """
+    shown = frame[frame.map(_is_public).all(axis=1)]
+    if shown.empty:
         raise InputError("The collection is too small for this plot.")
     return shown.reset_index(drop=True)
 
 
+def _is_public(value: object) -> bool:
+    return not isinstance(value, str) or public(value) == value
+
+
 def panels(charts: Sequence[Any], columns: int) -> Any:
     """Small charts in a grid, each with its own scales."""
-    return alt.concat(*charts, columns=columns, spacing=24).resolve_scale(
-        x="independent", y="independent"
-    )
+    grid = alt.concat(*charts, columns=columns, spacing=24)
+    return grid.resolve_scale(x="independent", y="independent")

@@ -15,55 +15,65 @@ from malmoi.support.files import exporting
 
 def write_report(build: Build, path: str | Path) -> None:
     """Write the report on a build."""
-    from jinja2 import Environment, StrictUndefined  # after malmoi.plots has said what to install
+    # Imported here, after malmoi.show.plots has said what to install.
+    from jinja2 import Environment, StrictUndefined
 
     environment = Environment(
         autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
     )
-    environment.filters |= {"table": html_table, "public": public}
-    template = environment.from_string(
-        files("malmoi.show.report").joinpath("page.html").read_text(encoding="utf-8")
-    )
-    plots: list[tuple[str, str, Callable[[], Plot]]] = [
-        ("Common nouns", "The larger, the commoner.", lambda: build.plot.cloud()),
-        (
-            "Keywords",
-            "TF-IDF weight in a group, above the collection's.",
-            lambda: build.plot.keywords(k=15),
-        ),
-        (
-            "Associations",
-            "Common nouns, and the terms that occur near them.",
-            lambda: build.plot.network(),
-        ),
-        ("Word vectors", "Nouns that are used alike lie together.", lambda: build.plot.vectors()),
-        (
-            "Terms over time",
-            "The common nouns whose share of all terms changes most.",
-            lambda: build.plot.trends(),
-        ),
-        ("Zipf curve", "Each term's count against its rank.", lambda: build.plot.zipf()),
-    ]
+    environment.filters["table"] = html_table
+    environment.filters["public"] = public
+    source = files("malmoi.show.report").joinpath("page.html").read_text(encoding="utf-8")
+    template = environment.from_string(source)
+
+    notes: list[str] = []
+    for output in build.manifest.stages.values():
+        notes += output.notes
     with exporting(path) as draft:
         page = template.render(
             build=build,
             sizes=sections.sizes(build),
-            figures=[
-                {"title": title, "caption": caption, **_drawn(plot)}
-                for title, caption, plot in plots
-            ],
+            figures=_figures(build),
             stages=stage_table(build),
-            notes=[note for output in build.manifest.stages.values() for note in output.notes],
+            notes=notes,
             rejected=sections.rejected(build),
-            new_words=build.pmi.new_words(15).drop(columns="score") if build.has("pmi") else None,
+            new_words=sections.new_words(build),
             change=sections.change(build),
         )
         draft.write_text(page, encoding="utf-8")
 
 
-def _drawn(plot: Callable[[], Plot]) -> dict[str, str]:
+def _figures(build: Build) -> list[dict[str, str]]:
+    # Lambdas, because `build.plot` itself may raise, and `_figure` is to catch that too.
+    return [
+        _figure("Common nouns", "The larger, the commoner.", lambda: build.plot.cloud()),
+        _figure(
+            "Keywords",
+            "TF-IDF weight in a group, above the collection's.",
+            lambda: build.plot.keywords(k=15),
+        ),
+        _figure(
+            "Associations",
+            "Common nouns, and the terms that occur near them.",
+            lambda: build.plot.network(),
+        ),
+        _figure(
+            "Word vectors", "Nouns that are used alike lie together.", lambda: build.plot.vectors()
+        ),
+        _figure(
+            "Terms over time",
+            "The common nouns whose share of all terms changes most.",
+            lambda: build.plot.trends(),
+        ),
+        _figure("Zipf curve", "Each term's count against its rank.", lambda: build.plot.zipf()),
+    ]
+
+
+def _figure(title: str, caption: str, draw: Callable[[], Plot]) -> dict[str, str]:
     """A plot that this build cannot give says why, and does not stop the report."""
+    figure = {"title": title, "caption": caption, "svg": "", "why_not": ""}
     try:
-        return {"svg": plot().svg(), "why_not": ""}
+        figure["svg"] = draw().svg()
     except InputError as error:
-        return {"svg": "", "why_not": str(error)}
+        figure["why_not"] = str(error)
+    return figure

@@ -14,9 +14,20 @@ _JSON_ESCAPE = re.compile(r"\\(?:u([0-9a-fA-F]{4})|(/)|[nrt])")
 
 
 def sizes(build: FinishedBuild) -> dict[str, int]:
-    tables = {"documents": "documents", "rejected rows": "rejected"}
-    tables |= {"morphemes": "morphemes", "terms": "terms", "distinct terms": "vocabulary"}
+    tables = {
+        "documents": "documents",
+        "rejected rows": "rejected",
+        "morphemes": "morphemes",
+        "terms": "terms",
+        "distinct terms": "vocabulary",
+    }
     return {title: build.stored(name).rows for title, name in tables.items() if name in build.files}
+
+
+def new_words(build: FinishedBuild) -> pd.DataFrame | None:
+    if not build.has("pmi"):
+        return None
+    return build.pmi.new_words(15).drop(columns="score")
 
 
 def rejected(build: FinishedBuild) -> dict[str, pd.DataFrame]:
@@ -24,23 +35,35 @@ def rejected(build: FinishedBuild) -> dict[str, pd.DataFrame]:
     rows = build.table("rejected")
     reasons = rows["reason"].value_counts().head(_ROWS).rename("rows").reset_index()
     examples = rows[rows["reason"].isin(reasons["reason"])].groupby("reason").head(3)
-    return {"reasons": reasons, "examples": examples.assign(raw=examples["raw"].map(_unescaped))}
+    examples = examples.assign(raw=examples["raw"].map(_unescaped))
+    return {"reasons": reasons, "examples": examples}
 
 
 def change(build: FinishedBuild) -> dict[str, Any] | None:
     """Since the build before this one, if that is kept."""
     folder = Folder(build.path)
-    if (before := folder.before(build.manifest)) is None:
+    before = folder.before(build.manifest)
+    if before is None:
         return None
     with FinishedBuild(folder, folder.manifest(before)) as old:
-        found = between(old, build, k=_ROWS)
-    terms = found.get("terms", {"totals": {}})
-    lists = [(kind, total, pd.DataFrame(terms[kind])) for kind, total in terms["totals"].items()]
-    return {"old": before, "documents": pd.DataFrame([found["documents"]]), "terms": lists}
+        changes = between(old, build, k=_ROWS)
+    term_lists = []
+    if "terms" in changes:
+        terms = changes["terms"]
+        for kind, total in terms["totals"].items():
+            term_lists.append((kind, total, pd.DataFrame(terms[kind])))
+    return {"old": before, "documents": pd.DataFrame([changes["documents"]]), "terms": term_lists}
 
 
 def _unescaped(raw: str) -> str:
     """A raw row is often JSON, whose escapes would hide an address from the mask."""
-    return _JSON_ESCAPE.sub(
-        lambda match: chr(int(match[1], 16)) if match[1] else match[2] or " ", raw
-    )
+    return _JSON_ESCAPE.sub(_escaped_character, raw)
+
+
+def _escaped_character(escape: re.Match[str]) -> str:
+    code_point, slash = escape.groups()
+    if code_point:
+        return chr(int(code_point, 16))
+    if slash:
+        return "/"
+    return " "  # for a line break or a tab
