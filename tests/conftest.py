@@ -63,6 +63,18 @@ def build_texts(tmp_path_factory):
     return build
 
 
+@pytest.fixture
+def read(tmp_path_factory):
+    def build(source, **options):
+        return malmoi.build(source, out=tmp_path_factory.mktemp("out"), only="documents", **options)
+
+    return build
+
+
+def pairs(build):
+    return sorted(build.table("documents")[["id", "text"]].itertuples(index=False, name=None))
+
+
 def command(*arguments):
     return [sys.executable, "-m", "malmoi", *map(str, arguments)]
 

@@ -11,19 +11,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import malmoi
-from conftest import run, run_json
+from conftest import pairs, run, run_json
 from malmoi.corpus.worker import Worker
 
 ROWS = [("007", "똠양꿍, 뷁"), ("7", "NA"), ("8", "null"), ("9", "123"), ("10", '줄을\n바꾼 "글"')]
 FRAME = pd.DataFrame(ROWS, columns=["번호", "본문"])
-
-
-@pytest.fixture
-def read(tmp_path_factory):
-    def build(source, **options):
-        return malmoi.build(source, out=tmp_path_factory.mktemp("out"), only="documents", **options)
-
-    return build
 
 
 def write_xls(path):
@@ -32,10 +24,6 @@ def write_xls(path):
         for column, value in enumerate(values):
             sheet.write(row, column, int(value) if value in ("7", "123") else value)
     book.save(path)
-
-
-def pairs(build):
-    return sorted(build.table("documents")[["id", "text"]].itertuples(index=False, name=None))
 
 
 @pytest.mark.parametrize(
@@ -106,8 +94,15 @@ def test_unusable_rows_are_rejected_with_their_line(read, tmp_path):
     assert rejected.iloc[0].tolist() == ["a.csv", 4, "3 fields where the header has 2", "2,하나,더"]
 
 
-@pytest.mark.parametrize("last", ["보통", '대박"'])
-@pytest.mark.parametrize(("name", "tab"), [("a.tsv", "\t"), ("a.csv", ",")])
+@pytest.mark.parametrize(
+    ("name", "tab", "last"),
+    [
+        ("a.tsv", "\t", "보통"),
+        ("a.tsv", "\t", '대박"'),
+        ("a.csv", ",", "보통"),
+        ("a.csv", ",", '"대박" 맞아요'),
+    ],
+)
 def test_a_stray_quote_swallows_no_rows(read, tmp_path, last, name, tab):
     (tmp_path / name).write_text(
         f'id{tab}text\n1{tab}"진짜 최고\n\n2{tab}별로\n3{tab}{last}\n', encoding="utf-8"

@@ -284,7 +284,7 @@ def test_search_applies_the_rewrite_and_says_so(sample):
         "wrong,right\n김치찌게 맛집,김치찌개 맛집\n뀨뛟쁗,숙소\n호텔,호텔\n",
         "sep=;\n김치찌게 맛집;김치찌개 맛집\n뀨뛟쁗;숙소\n호텔;호텔\n",
         "오타 모음\n번호,정답,검색어\n1,김치찌개 맛집,김치찌게 맛집\n2,숙소,뀨뛟쁗\n3,호텔,호텔\n",
-        "바른말\t고객이 친 말\n김치찌개 맛집\t김치찌게 맛집\n숙소\t뀨뛟쁗\n호텔\t호텔\n",
+        "바른말\t틀린말\n김치찌개 맛집\t김치찌게 맛집\n숙소\t뀨뛟쁗\n호텔\t호텔\n",
     ],
     ids=["header", "no header", "title and a third column", "reversed"],
 )

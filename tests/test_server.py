@@ -50,7 +50,7 @@ def service(sample, tmp_path_factory):
     folder = tmp_path_factory.mktemp("service")
     more = pd.DataFrame(
         {
-            "id": ["a", "b"],
+            "id": ["2401021000001", "https://shop.example.com/p/1"],
             "text": ["오카리나 문의 010-1234-5678 kim@example.com", f"오카리나 {MARKUP}"],
         }
     )
@@ -92,6 +92,11 @@ def test_nothing_private_is_in_a_reply_and_no_query_in_the_log(service):
     assert not any(
         text in log.read_text("utf-8") + client.get("/metrics").text for text in ("오카리나", "%EC")
     )
+
+
+def test_an_id_comes_back_whole(service):
+    results = service[0].get("/search", params={"q": "오카리나"}).json()["results"]
+    assert {row["id"] for row in results} == {"2401021000001", "https://shop.example.com/p/1"}
 
 
 def test_the_metrics_count_every_worker_and_the_port_is_not_shared(service):

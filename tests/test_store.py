@@ -1,9 +1,12 @@
 """The rules of the store, as a user meets them."""
 
+import itertools
 import json
+import os
 import shutil
 import subprocess
 import time
+from importlib.metadata import version
 from pathlib import Path
 
 import pandas as pd
@@ -28,8 +31,11 @@ from conftest import (
 )
 from malmoi.corpus import documents
 from malmoi.stages import STAGES
+from malmoi.store.cache import Cache
 from malmoi.store.digest import ColumnDigest
+from malmoi.store.folder import Folder
 from malmoi.store.progress import Watcher
+from malmoi.support.arrays import hashes_of
 
 
 def test_other_programs_read_every_table(sample):
@@ -263,3 +269,59 @@ def test_a_digest_depends_on_content_alone(values, data):
     whole, cut = pa.array(values, pa.string()), data.draw(st.integers(0, len(values)))
     assert digest(whole) == digest(whole[:cut], whole[cut:]) == digest(whole.dictionary_encode())
     assert digest(whole) != digest(whole[:-1], pa.array([*values[:-1], "other"])[-1:])
+
+
+@pytest.mark.parametrize("failing_read", range(1, 4))
+def test_a_cache_file_that_cannot_be_read_once_costs_no_document(
+    out, reviews, monkeypatch, failing_read
+):
+    reads = itertools.count(1)
+    real = pq.ParquetFile
+
+    def flaky(source, **options):
+        if "cache" in Path(str(source)).parts and next(reads) == failing_read:
+            raise OSError("briefly unreadable")
+        return real(source, **options)
+
+    monkeypatch.setattr(pq, "ParquetFile", flaky)
+    built = malmoi.build(reviews[1:], out=out, only="terms", accept=True, **COLUMNS)
+    assert next(reads) > failing_read
+    assert (built.summary["documents"], built.summary["rejected"]) == (799, 0)
+
+
+def test_a_cache_that_is_never_readable_fails_the_night(out, reviews, monkeypatch):
+    monkeypatch.setattr(Cache, "read", lambda *arguments: None)
+    with pytest.raises(malmoi.MalmoiError, match="keep going missing"):
+        malmoi.build(reviews[:3], out=out, only="terms", accept=True, **COLUMNS)
+    assert malmoi.load(out).summary["documents"] == 800
+
+
+def test_texts_that_0_1_0_blamed_come_back(out, reviews):
+    blamed = pa.table({"hash": hashes_of(pa.chunked_array([reviews["text"][:30].tolist()]))})
+    folder = Folder(out)
+    with folder.writing():
+        folder.cache(["crashes", version("kiwipiepy")]).add(blamed)
+    built = malmoi.build(reviews, out=out, **COLUMNS)
+    assert (built.summary["documents"], built.summary["rejected"]) == (800, 0)
+
+
+@pytest.mark.parametrize("change", [{}, {"lm.order": 2}])
+def test_a_damaged_file_is_not_reused(sample, out, change):
+    path = Path(malmoi.load(out).files["tfidf"][0])
+    times = path.stat()
+    data = bytearray(path.read_bytes())
+    data[len(data) // 2] ^= 0xFF
+    path.write_bytes(data)
+    if change:  # as a failing disk does it, without a trace
+        os.utime(path, ns=(times.st_atime_ns, times.st_mtime_ns))
+    built = malmoi.build(SAMPLE, out=out, text="text", settings=change, **COLUMNS)
+    assert "tfidf" in stages_in("built", built)
+    assert built.arrow("tfidf").equals(sample.arrow("tfidf"))
+    assert malmoi.verify(out) == []
+
+
+@pytest.mark.parametrize(("column", "value"), [("date", "01/02/2025"), ("label", None)])
+def test_the_gate_holds_a_night_without_its_dates_or_labels(out, reviews, column, value):
+    reviews.loc[200:, column] = value
+    with pytest.raises(malmoi.BuildHeldError, match=f"25% of its documents have a {column}"):
+        malmoi.build(reviews, out=out, **COLUMNS)

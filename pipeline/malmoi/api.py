@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias, cast
 
 from malmoi.builds.gate import objections
 from malmoi.corpus.crashes import known_crashes
-from malmoi.errors import BuildHeldError, DamagedError, InputError
+from malmoi.errors import BuildHeldError, DamagedError, InputError, MalmoiError
 from malmoi.inputs.settings import DocumentsSettings
 from malmoi.inputs.sources import Source, file_sources, frame_source
 from malmoi.recipe import Recipe, make_recipe
@@ -29,6 +29,8 @@ if TYPE_CHECKING:
     import pandas as pd
 
     Sources: TypeAlias = str | Path | Sequence[str | Path] | pd.DataFrame
+
+_MOST_STARTS = 5  # of one run, whose stages may ask to start again
 
 
 def build(
@@ -135,12 +137,16 @@ class _Job:
         return stages(self.sources, known_crashes(self.run.folder.cache))
 
     def execute(self) -> None:
-        while True:
+        for _ in range(_MOST_STARTS):
             try:
                 self.run.execute(self.stages(), self.recipe.stages, self.recipe.run.only)
                 return
             except StartAgain as reason:
                 self.run.watcher.warned(str(reason))
+        raise MalmoiError(
+            f"The files in {self.run.folder.path / 'cache'} keep going missing or cannot be read. "
+            "Check the disk, then build again. The live build is unchanged."
+        )
 
     def warn_of_full_analysis(self) -> None:
         stage = "morphemes"

@@ -1,13 +1,16 @@
 """The rewrite command."""
 
+import codecs
 import sys
+from collections.abc import Iterator
 from functools import lru_cache
-from typing import TYPE_CHECKING, Annotated, Any
+from io import BufferedReader
+from typing import TYPE_CHECKING, Annotated, Any, cast
 
 import typer
 
 import malmoi
-from malmoi.cli.options import Json, Out, given_or_piped
+from malmoi.cli.options import Json, Out
 from malmoi.cli.output import print_json, printable
 from malmoi.errors import InputError
 
@@ -15,6 +18,7 @@ if TYPE_CHECKING:
     from malmoi.queries.rewrite.log import LogSummary
 
 _MOST_UNSOLVED = 10
+_BLOCK_BYTES = 1 << 20
 _CACHED_QUERIES = 16_384  # a log repeats itself
 
 
@@ -30,7 +34,7 @@ def rewrite(
     as_json: Json = False,
 ) -> None:
     """Replace the words of a query that the collection does not hold."""
-    from malmoi.queries.rewrite.log import LogSummary, query_and_count
+    from malmoi.queries.rewrite.log import LogSummary, stream_log
 
     show = print_json if as_json else _show
     rewriter = malmoi.load(out).rewriter
@@ -40,8 +44,7 @@ def rewrite(
             show(rewritten(query))
         return
     summary = LogSummary()
-    for number, line in enumerate(given_or_piped(None), start=1):
-        query, count = query_and_count(line)
+    for number, query, count in stream_log(_piped_blocks(), "Standard input"):
         try:
             result = rewritten(query)
         except InputError as error:  # one bad line does not end the log
@@ -52,6 +55,19 @@ def rewrite(
         show(result)
         summary.add(result, count)
     _show_summary(summary)
+
+
+def _piped_blocks() -> Iterator[str]:
+    """Whole lines, as many as have arrived. A file that was redirected comes at once, in any encoding."""
+    from malmoi.inputs.text import decode
+
+    stream = cast(BufferedReader, sys.stdin.buffer)
+    while block := stream.read() if stream.seekable() else stream.read1(_BLOCK_BYTES):
+        if block.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+            block += stream.read()
+        elif not block.endswith(b"\n"):
+            block += stream.readline()
+        yield decode(block, "Standard input")
 
 
 def _show(result: Any) -> None:

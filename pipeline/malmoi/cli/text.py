@@ -1,7 +1,6 @@
 """Commands that take whole texts."""
 
 from collections.abc import Iterator
-from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -10,6 +9,7 @@ import typer
 import malmoi
 from malmoi.cli.options import Csv, Json, Out, Top, given_or_piped
 from malmoi.cli.output import print_json, printable, show_frame, show_frames
+from malmoi.support.batches import in_batches
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -57,7 +57,7 @@ def score(
     model = malmoi.load(out).lm
 
     def scored_batches() -> Iterator["pd.DataFrame"]:
-        for number, batch in enumerate(in_batches(texts)):
+        for number, batch in enumerate(text_batches(texts)):
             scores = model.score(batch, per_token=per_token)
             if per_token:
                 # Here "text" is a position in the batch. Count it from the start of the input.
@@ -104,7 +104,5 @@ def generate(
             print(printable(text))
 
 
-def in_batches(texts: list[str] | None) -> Iterator[list[str]]:
-    remaining = given_or_piped(texts)
-    while batch := list(islice(remaining, _BATCH)):
-        yield batch
+def text_batches(texts: list[str] | None) -> Iterator[list[str]]:
+    return in_batches(given_or_piped(texts), _BATCH)

@@ -9,6 +9,7 @@ from dataclasses import replace
 from functools import partial
 from importlib.metadata import version
 from itertools import chain
+from typing import NamedTuple
 
 import pyarrow as pa
 
@@ -23,6 +24,12 @@ _ATTEMPTS = 2  # before one text is blamed
 
 Texts = dict[bytes, str]  # by key
 
+
+class Analysed(NamedTuple):
+    analyses: pa.Table  # a row per text, with its key
+    died_on: list[bytes]  # the keys of the other texts
+
+
 _on_this_thread = threading.local()
 
 
@@ -33,13 +40,13 @@ def method() -> list[object]:
 
 def analyze_batches(
     batches: Iterator[Texts], analyzer: Analyzer, cluster: str | None
-) -> Iterator[pa.Table]:
-    """A row per text, with its key. Batches are queued ahead, so that no analyser waits for the next."""
+) -> Iterator[Analysed]:
+    """Batches are queued ahead, so that no analyser waits for the next."""
     first = next(batches, None)
     if first is None:
         return
     with ExitStack() as stack:
-        task: Callable[[Texts], pa.Table]
+        task: Callable[[Texts], Analysed]
         if cluster:
             executor, slots = stack.enter_context(on_cluster(cluster))
             task = partial(_on_a_cluster_worker, replace(analyzer, threads=1), method())
@@ -50,7 +57,7 @@ def analyze_batches(
             task = partial(_ask, worker)
             stack.callback(worker.stop)
             stack.callback(executor.shutdown, cancel_futures=True)
-        queued: deque[Future[pa.Table]] = deque()
+        queued: deque[Future[Analysed]] = deque()
         for batch in chain([first], batches):
             queued.append(executor.submit(task, batch))
             if len(queued) >= 2 * slots:
@@ -59,7 +66,7 @@ def analyze_batches(
             yield queued.popleft().result()
 
 
-def _on_a_cluster_worker(analyzer: Analyzer, expected: list[object], texts: Texts) -> pa.Table:
+def _on_a_cluster_worker(analyzer: Analyzer, expected: list[object], texts: Texts) -> Analysed:
     if method() != expected:
         raise MalmoiError(
             f"A Dask worker has other versions of malmoi or Kiwi: {method()}, not {expected}."
@@ -73,22 +80,23 @@ def _on_a_cluster_worker(analyzer: Analyzer, expected: list[object], texts: Text
     return _ask(worker, texts)
 
 
-def _ask(worker: Worker, texts: Texts) -> pa.Table:
-    """The analyses, without those of the texts on which Kiwi dies. It finds these by halving the batch."""
+def _ask(worker: Worker, texts: Texts) -> Analysed:
+    """It finds the texts on which Kiwi dies by halving the batch."""
     attempts = _ATTEMPTS if len(texts) == 1 else 1
     for _ in range(attempts):
         with suppress(WorkerDied):
             analyses = worker.analyze(list(texts.values()))
-            return analyses.append_column("key", pa.array(list(texts), KEY))
+            return Analysed(analyses.append_column("key", pa.array(list(texts), KEY)), [])
 
     no_rows = _check_worker(worker)
     if len(texts) == 1:
-        return no_rows
+        return Analysed(no_rows, list(texts))
     items = list(texts.items())
     middle = len(items) // 2
     first_half = _ask(worker, dict(items[:middle]))
     second_half = _ask(worker, dict(items[middle:]))
-    return pa.concat_tables([first_half, second_half]).combine_chunks()
+    analyses = pa.concat_tables([first_half.analyses, second_half.analyses]).combine_chunks()
+    return Analysed(analyses, first_half.died_on + second_half.died_on)
 
 
 def _check_worker(worker: Worker) -> pa.Table:

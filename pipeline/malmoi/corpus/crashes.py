@@ -10,7 +10,8 @@ from malmoi.support.arrays import hashes_of
 
 
 def _cache(open_cache: Callable[[object], Cache]) -> Cache:
-    return open_cache(["crashes", version("kiwipiepy")])
+    # Not the key of 0.1.0, which also blamed texts whose cached analysis it could not find.
+    return open_cache(["died twice", version("kiwipiepy")])
 
 
 def remember_crashes(open_cache: Callable[[object], Cache], texts: pa.ChunkedArray) -> None:

@@ -48,7 +48,7 @@ def documents_stage(
     outside |= {f"crash {code}": "" for code in crashes}
     return Stage(
         name="documents",
-        version=2,
+        version=3,
         settings=DocumentsSettings,
         reads={},
         outside=outside,

@@ -4,7 +4,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from malmoi.errors import InputError, hint
-from malmoi.inputs.columns import dates_of
+from malmoi.inputs.dates import dates_of
 from malmoi.store.tables import Table
 from malmoi.support.arrays import Array
 

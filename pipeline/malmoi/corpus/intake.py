@@ -1,9 +1,11 @@
 """Sorts the rows of the sources into usable and rejected ones."""
 
 import json
+import math
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from dataclasses import replace
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -11,17 +13,16 @@ import pyarrow.compute as pc
 
 from malmoi.errors import InputError
 from malmoi.inputs.columns import document_columns
-from malmoi.inputs.readers.rows import Rows, storable
+from malmoi.inputs.readers.grid import REPEATED_HEADER, TITLE
+from malmoi.inputs.readers.rows import Rows, name_key, storable
 from malmoi.inputs.settings import LONGEST_TEXT, DocumentsSettings
 from malmoi.inputs.sources import Source
 from malmoi.support.arrays import hashes_of
 
-_USUAL_SHARE, _USUAL_ROWS = 0.05, 10  # that may be rejected
-_HARMLESS = (
-    "empty row",
-    "repeats the header",
-    "no article",
-)  # these lose nothing, and do not count
+# What may be rejected by default, whichever is more.
+_USUAL_SHARE = 0.05
+_USUAL_ROWS = 10
+_HARMLESS = ("empty row", "no article", REPEATED_HEADER, TITLE)  # these lose nothing
 
 
 class Rejected(NamedTuple):
@@ -33,8 +34,10 @@ class Rejected(NamedTuple):
 
 class Intake:
     def __init__(self, settings: DocumentsSettings, crashes: Sequence[int]) -> None:
-        self._settings, self._crashes = settings, np.array(crashes, np.uint64)
+        self._settings = settings
+        self._crashes = np.array(crashes, np.uint64)
         self._usable = 0
+        self._spellings: dict[str, str] = {}  # of each column, as the first source has it
         self.rejected: list[Rejected] = []
         self.notes: list[str] = []
 
@@ -45,9 +48,11 @@ class Intake:
             rejected = [
                 Rejected(name, row.line, row.reason, storable(row.raw)) for row in rows.unreadable
             ]
-            if len(rows.table) and len(table := self._sorted_out(rows, name, rejected)):
+            if len(rows.table):
+                table = self._sorted_out(self._respelled(rows), name, rejected)
                 self._usable += len(table)
-                yield table
+                if len(table):
+                    yield table
             self.rejected += sorted(rejected)
 
     def check(self) -> None:
@@ -55,46 +60,62 @@ class Intake:
         lost = [row for row in self.rejected if row.reason not in _HARMLESS]
         cause = "The input has no rows."
         if lost:
-            reason, times = Counter(row.reason for row in lost).most_common(1)[0]
+            ((reason, times),) = Counter(row.reason for row in lost).most_common(1)
             first = next(row for row in lost if row.reason == reason)
             cause = f"{times:,} were rejected for: {reason} (the first is {first.source}, line {first.line})."
         if not self._usable:
             raise InputError(f"There is no usable text to build from. {cause}")
-        rows, share = self._usable + len(lost), self._settings.max_rejected
-        if len(lost) > (max(_USUAL_SHARE * rows, _USUAL_ROWS) if share is None else share * rows):
+        rows = self._usable + len(lost)
+        share = self._settings.max_rejected
+        most = max(_USUAL_SHARE * rows, _USUAL_ROWS) if share is None else share * rows
+        if len(lost) > most:
             raise InputError(
                 f"{len(lost):,} of {rows:,} rows cannot be used, so nothing was built. {cause} Mend the input, "
-                f"or accept this with --set documents.max_rejected={np.ceil(100 * len(lost) / rows) / 100:g}"
+                f"or accept this with --set documents.max_rejected={math.ceil(100 * len(lost) / rows) / 100:g}"
             )
+
+    def _respelled(self, rows: Rows) -> Rows:
+        """`Cat` in one file and `cat` in the next are one column. In one file they are two."""
+        if rows.is_plain_text:
+            return rows
+        uses = Counter(map(name_key, rows.table.column_names))
+        names = {}
+        for name in rows.table.column_names:
+            key = name_key(name)
+            names[name] = self._spellings.setdefault(key, name) if uses[key] == 1 else name
+        nested = {names[name]: found for name, found in rows.nested.items()}
+        return replace(rows, table=rows.table.rename_columns(names), nested=nested)
 
     def _sorted_out(self, rows: Rows, name: str, rejected: list[Rejected]) -> pa.Table:
         if rows.is_plain_text and self._settings.unit == "line":
             self.notes.append(
                 "Each line of a text file is a document. For one per file: --set documents.unit=file"
             )
-        table = document_columns(rows, name, self._settings, self.notes)
+        table, nested = document_columns(rows, name, self._settings, self.notes)
         texts = table["text"].fill_null("")
-        problems = {
-            "no article" if rows.blanks_are_usual else "no text": pc.invert(
-                pc.match_substring_regex(texts, r"[^\pZ\pC]")
-            ),
-            f"longer than {LONGEST_TEXT:,} characters": pc.greater(
-                pc.utf8_length(texts), LONGEST_TEXT
-            ),
-            "Kiwi dies on it": np.isin(hashes_of(texts), self._crashes)
-            if len(self._crashes)
-            else [],
-        }
+        reasons: dict[Any, str] = {}  # by row
+        for row in np.flatnonzero(pc.invert(pc.match_substring_regex(texts, r"[^\pZ\pC]"))):
+            reasons[row] = "no article" if rows.blanks_are_usual else "no text"
+        for row in nested:
+            reasons[row] = "its text is an object or an array"
+        for row in np.flatnonzero(pc.greater(pc.utf8_length(texts), LONGEST_TEXT)):
+            reasons[row] = f"longer than {LONGEST_TEXT:,} characters"
+        if len(self._crashes):
+            for row in np.flatnonzero(np.isin(hashes_of(texts), self._crashes)):
+                reasons[row] = "Kiwi dies on it"
+
+        unusable = np.array(list(reasons), np.int64)
+        for row, values in zip(reasons, rows.table.take(unusable).to_pylist(), strict=True):
+            is_blank = not any(value and value.strip() for value in values.values())
+            reason = "empty row" if is_blank and len(values) > 1 else reasons[row]
+            raw = json.dumps(values, ensure_ascii=False)
+            rejected.append(Rejected(name, rows.lines[row], reason, raw))
         is_usable = np.ones(len(table), dtype=bool)
-        for reason, flags in problems.items():
-            found = np.flatnonzero(np.asarray(flags))
-            is_usable[found] = False
-            for row, values in zip(found.tolist(), rows.table.take(found).to_pylist(), strict=True):
-                is_empty = len(values) > 1 and not any(
-                    value and value.strip() for value in values.values()
-                )
-                raw = json.dumps(values, ensure_ascii=False)
-                rejected.append(
-                    Rejected(name, rows.lines[row], "empty row" if is_empty else reason, raw)
-                )
-        return table.filter(is_usable)
+        is_usable[unusable] = False
+        return _without_padding(table.filter(is_usable))
+
+
+def _without_padding(table: pa.Table) -> pa.Table:
+    """Without the columns that have neither a name nor a value."""
+    unnamed = [name for name in table.column_names if name.startswith("column_")]
+    return table.drop_columns([name for name in unnamed if table[name].null_count == len(table)])

@@ -14,6 +14,7 @@ from malmoi.corpus.settings import MorphemesSettings
 from malmoi.corpus.worker import FIELDS
 from malmoi.korean.analyzer import VERSION, Analyzer
 from malmoi.korean.normalize import Normalized
+from malmoi.korean.private_numbers import MASKING_LIBRARIES
 from malmoi.store.cache import KEYS_TABLE, Cache
 from malmoi.store.spill import Spill
 from malmoi.store.stage import Batches, Context, Stage, StartAgain
@@ -22,6 +23,7 @@ from malmoi.support.arrays import Array, offsets_of
 
 # Per thread: about 1.5 s of analysis, the most that a killed run loses twice over.
 _BATCH_CHARACTERS = 200_000
+_CACHE_LOST = "A part of the cache is missing or damaged. Its texts are analysed again."
 
 
 @dataclass(frozen=True)
@@ -39,14 +41,20 @@ def _run(tables: Tables, settings: MorphemesSettings, context: Context) -> Batch
 
     shards: list[_Shard] = []  # filled as the texts are gone through
     missing = _missing_texts(documents, analyzer, cache, shards, context)
-    for analysis in analyze_batches(missing, analyzer, context.machine.cluster):
-        cache.add(analysis)
-        context.counts["analyzed"] += len(analysis)
+    deadly: list[bytes] = []
+    for analyses, died_on in analyze_batches(missing, analyzer, context.machine.cluster):
+        cache.add(analyses)
+        context.counts["analyzed"] += len(analyses)
+        deadly += died_on
 
     keys = pa.chunked_array([shard.keys for shard in shards])
+    if deadly:
+        texts = documents.read("text")["text"].filter(pc.is_in(keys, pa.array(deadly, KEY)))
+        remember_crashes(context.cache, texts)
+        raise StartAgain("Kiwi dies on some documents. They are rejected, and the build goes on.")
     sizes = [len(shard.keys) for shard in shards]
-    analyses = _by_shard(cache, keys, sizes, documents, context).groups(one_by_one=True)
-    for shard, analysis, table in zip(shards, analyses, documents.shards("text"), strict=True):
+    by_shard = _by_shard(cache, keys, sizes, context).groups(one_by_one=True)
+    for shard, analysis, table in zip(shards, by_shard, documents.shards("text"), strict=True):
         texts = table["text"].take(pa.array(shard.moved, pa.int64())).to_pylist()
         moved = dict(zip(shard.moved, map(analyzer.normalize, texts), strict=True))
         analysis = analysis.combine_chunks().sort_by("doc")
@@ -90,16 +98,13 @@ def _missing_texts(
         yield batch
 
 
-def _by_shard(
-    cache: Cache, keys: pa.ChunkedArray, sizes: list[int], documents: Table, context: Context
-) -> Spill:
+def _by_shard(cache: Cache, keys: pa.ChunkedArray, sizes: list[int], context: Context) -> Spill:
     """Each document's cached analysis, sorted into the shards in one pass over the cache."""
     cached = cache.keys_by_path()
     chunks = [chunk for column in cached.values() for chunk in column.chunks]
     found = pc.index_in(keys, value_set=pa.chunked_array(chunks, KEY))
     if found.null_count:
-        remember_crashes(context.cache, documents.read("text")["text"].filter(found.is_null()))
-        raise StartAgain("Kiwi dies on some documents. They are rejected, and the build goes on.")
+        raise StartAgain(_CACHE_LOST)
 
     # Each document's row in the cache, counted through all batches.
     rows = found.to_numpy()
@@ -115,7 +120,7 @@ def _by_shard(
             continue
         batch = cache.read(path, *FIELDS)
         if batch is None:
-            raise StartAgain("A damaged part of the cache is analysed again.")
+            raise StartAgain(_CACHE_LOST)
         rows_in_batch = rows[docs] - batch_starts[number]
         shard = np.searchsorted(shard_ends, docs, "right")
         spill.add(batch.take(rows_in_batch).append_column("doc", [docs]), shard)
@@ -156,13 +161,13 @@ def _as_given(
 
 MORPHEMES = Stage(
     name="morphemes",
-    version=VERSION + 1,
+    version=VERSION + 2,
     settings=MorphemesSettings,
     reads={"documents": ("text",)},
     writes={
         "morphemes": pa.schema({"doc": pa.int32(), **FIELDS}),
         KEYS_TABLE: pa.schema({"key": KEY}),
     },
-    libraries=LIBRARIES,
+    libraries=(*LIBRARIES, *MASKING_LIBRARIES),
     run=_run,
 )

@@ -1,16 +1,15 @@
-"""The settings of the morphemes and terms stages, and the word lists that they name."""
+"""The settings of the morphemes and terms stages."""
 
-from typing import Annotated, Any
+from typing import Annotated
 
 from pydantic import BeforeValidator, field_validator
 
 from malmoi.corpus.dictionary import read_dictionary
+from malmoi.corpus.word_lists import Phrases, StopWords
 from malmoi.errors import hint
-from malmoi.inputs.lists import read_entries
 from malmoi.korean.analyzer import AnalyzerName, UserWord
-from malmoi.korean.normalize import normalize
 from malmoi.korean.tags import NOMINALS
-from malmoi.settings import Names, NamesFile, Settings, as_path, split_commas
+from malmoi.settings import Names, NamesFile, Settings
 
 LONGEST_QUERY = 1000
 
@@ -25,23 +24,6 @@ _PARTS_OF_SPEECH = {
 _TERM_TAGS = [tag for tags in _PARTS_OF_SPEECH.values() for tag in tags]
 
 
-def clean(word: str) -> str:
-    """A listed word as the terms spell it."""
-    return normalize(word).text.strip().lower()
-
-
-def _word_list(value: Any) -> Any:
-    """A list, a file with a word per line, or words between commas."""
-    if (path := as_path(value)) and (path.is_file() or path.suffix or len(path.parts) > 1):
-        value = [entry for _, entry in read_entries(path)]
-    value = split_commas(value)
-    is_list = isinstance(value, list | tuple | set | frozenset)
-    return sorted({clean(str(word)) for word in value}) if is_list else value
-
-
-WordList = Annotated[tuple[str, ...], BeforeValidator(_word_list), NamesFile]
-
-
 class MorphemesSettings(Settings):
     analyzer: AnalyzerName = "kiwi"
     dictionary: Annotated[tuple[UserWord, ...], BeforeValidator(read_dictionary), NamesFile] = ()
@@ -49,8 +31,8 @@ class MorphemesSettings(Settings):
 
 class TermsSettings(Settings):
     pos: Names = ()  # empty: every part of speech that the term rules keep
-    stopwords: WordList = ()
-    phrases: WordList = ()  # pairs of terms, which become one term wherever they stand side by side
+    stopwords: StopWords = ()
+    phrases: Phrases = ()  # pairs of terms, which become one term wherever they stand side by side
 
     @field_validator("phrases")
     @classmethod

@@ -50,6 +50,10 @@ class TermRules:
 
 def _run(tables: Tables, settings: TermsSettings, context: Context) -> Batches:
     rules = TermRules(settings)
+    if spaced := [word for word in settings.stopwords if " " in word]:
+        context.notes.append(
+            f'{len(spaced):,} stop words, such as "{spaced[0]}", remove nothing: no term holds a space.'
+        )
     numbers = WordNumbers()
     counter = TermCounter()
     phrases = _Phrases(rules, counter) if rules.phrases else None

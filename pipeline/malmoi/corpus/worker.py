@@ -14,6 +14,7 @@ from contextlib import suppress
 
 import pyarrow as pa
 
+from malmoi.errors import InputError
 from malmoi.korean.analyzer import Analyzer, Morphemes
 from malmoi.support.arrays import CODED
 
@@ -46,10 +47,13 @@ class Worker:
         try:
             pickle.dump((self.analyzer, texts), process.stdin)
             process.stdin.flush()
-            return pickle.load(process.stdout)
+            reply = pickle.load(process.stdout)
         except (EOFError, OSError, pickle.UnpicklingError):
             self.stop()
             raise WorkerDied(f"exit status {process.returncode}") from None
+        if isinstance(reply, InputError):
+            raise reply
+        return reply
 
     def stop(self) -> None:
         if process := self._process:
@@ -86,7 +90,11 @@ def _serve() -> None:
     with suppress(EOFError, BrokenPipeError, pickle.UnpicklingError):
         while True:
             analyzer, texts = pickle.load(sys.stdin.buffer)
-            pickle.dump(_as_table(analyzer.analyze(texts)), replies)
+            try:
+                reply = _as_table(analyzer.analyze(texts))
+            except InputError as error:  # the user's dictionary is at fault, not a text
+                reply = error
+            pickle.dump(reply, replies)
             replies.flush()
     os._exit(0)  # skips the flush into a broken pipe
 

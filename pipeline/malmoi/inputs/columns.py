@@ -1,152 +1,201 @@
 """Decides which of a source's columns are the text, id, label and date, and keeps the others beside them."""
 
-import re
-from datetime import date
+import json
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from malmoi.errors import InputError
-from malmoi.inputs.readers.rows import TEXT_NAMES, Rows, name_key
+from malmoi.inputs.dates import dates_of
+from malmoi.inputs.readers.header import SENTENCE, TEXT_NAMES, named_texts
+from malmoi.inputs.readers.json_shapes import value_at
+from malmoi.inputs.readers.rows import Rows, name_key, nested_rows, strings
 from malmoi.inputs.settings import DocumentsSettings
 from malmoi.korean.jamo import SYLLABLES
 
-_DATE = re.compile(
-    r"(?:(\d{4}|\d\d(?=[.년-]))\s*[-./년]\s*(\d\d?)\s*[-./월]\s*(\d\d?)|(\d{4})(\d\d)(\d\d)(?:\d{6})?)(?!\d)"
-)
-_SENTENCE = re.compile(rf"[{SYLLABLES}]+ .*(?:[요다죠][.!~]*|[.!~ㅋㅎㅠ])$|(?:\S+ ){{4}}")
+_ROLES = ("id", "label", "date")
 
 
 def document_columns(
     rows: Rows, source: str, settings: DocumentsSettings, notes: list[str]
-) -> pa.Table:
+) -> tuple[pa.Table, list[int]]:
+    """A row for each of `rows`, and those of them whose text is an object or an array, and so is missing."""
+    named = {role: name for role in _ROLES if (name := getattr(settings, role)) is not None}
+    for path in [*named_texts(settings), *named.values()]:
+        rows = _with_path(rows, path)
     table = rows.table
     if rows.is_plain_text:
         texts = ["text"]
-        if {*settings.text, settings.id, settings.label, settings.date} - {
-            None,
-            *table.column_names,
-        }:
+        if {*settings.text, *named.values()} - set(table.column_names):
             notes.append(
                 "A text file has no columns, so --text, --id, --label and --date do not apply to it."
             )
-    elif settings.text:
-        names = [
-            part
-            for name in settings.text
-            for part in ([name] if name in table.column_names else name.split(","))
-        ]
-        texts = [_find(table, name.strip(), source, "--text") for name in names]
+        named = {role: name for role, name in named.items() if name in table.column_names}
     else:
-        texts = [_obvious_text(table, source)]
-        if _SENTENCE.search(texts[0]) or (
-            texts[0].endswith(("요", "다")) and any(map(str.isdigit, table.column_names))
-        ):
-            raise InputError(
-                f'{source} seems to have no header: its first row holds "{texts[0][:40]}". '
-                "Pass --set documents.header=false, or name that column with --text."
-            )
-        notes.append(f'The text is the column "{texts[0]}".')
+        texts = _text_columns(rows, source, settings, notes)
+
+    nested = sorted({row for name in texts for row in rows.nested.get(name, ())})
+    columns = {"text": _without(_joined(table, texts), nested)}
     used = set(texts) if len(texts) == 1 else set()
-    columns = {"text": _joined(table, texts)}
-    for role, name in (("id", settings.id), ("label", settings.label), ("date", settings.date)):
-        if name is None or (rows.is_plain_text and name not in table.column_names):
-            columns[role] = pa.nulls(
-                len(table), pa.date32() if role == "date" else pa.large_string()
-            )
-            continue
-        found = _find(table, name, source, f"--{role}")
-        values = _blank_as_missing(pc.utf8_trim_whitespace(table[found]))
-        columns[role] = dates_of(values) if role == "date" else values
-        if unread := columns[role].null_count - values.null_count:
-            notes.append(
-                f'{source}: {unread:,} values of "{found}" are not year-month-day, and give no date.'
-            )
-        if role != "date":  # a date is also kept as given: it may hold a time, or be unreadable
+    for role in ("id", "label"):
+        columns[role] = pa.nulls(len(table), pa.large_string())
+        if role in named:
+            found = _find(rows, named[role], source, f"--{role}")
+            columns[role] = _trimmed(table[found])
             used.add(found)
-    if settings.date is None:
-        del columns["date"]
+    if "date" in named:  # it is also kept as given: it may hold a time, or be unreadable
+        found = _find(rows, named["date"], source, "--date")
+        columns["date"] = _dates(_trimmed(table[found]), f'{source}: the column "{found}"', notes)
+    elif settings.date is not None:
+        columns["date"] = pa.nulls(len(table), pa.date32())
+
     for name in table.column_names:
-        is_padding = name.startswith("column_") and _blank_as_missing(
-            table[name]
-        ).null_count == len(table)
-        if name not in used and not is_padding:
+        if name not in used:
             kept = name
             while kept in columns or kept == "doc":
                 kept = f"source_{kept}"
             columns[kept] = _blank_as_missing(table[name])
-    return pa.table(columns)
+    return pa.table(columns), nested
 
 
-def _find(table: pa.Table, name: str, source: str, flag: str) -> str:
+def likeliest_text(rows: Rows) -> str:
+    """A column, or a dotted path into one that holds objects."""
+    table = rows.table
+    columns = {name: table[name] for name in table.column_names if not _is_all_nested(rows, name)}
+    for name, nested in rows.nested.items():
+        example = json.loads(table[name][nested[0]].as_py())
+        columns |= {path: strings([text]) for path, text in _strings_in(example, name)}
+
+    def likeness(name: str) -> tuple[bool, float]:
+        return name_key(name.rpartition(".")[2]) in TEXT_NAMES, _korean_words(columns[name])
+
+    return max(columns, key=likeness, default="COL")
+
+
+def _text_columns(
+    rows: Rows, source: str, settings: DocumentsSettings, notes: list[str]
+) -> list[str]:
+    if not settings.text:
+        name = _obvious_text(rows, source)
+        notes.append(f'The text is the column "{name}".')
+        return [name]
+    names = []
+    for given in settings.text:
+        parts = [given] if given in rows.table.column_names else given.split(",")
+        names += [_find(rows, part.strip(), source, "--text") for part in parts]
+    for name in names:
+        if _is_all_nested(rows, name):
+            raise InputError(
+                f'{source}: "{name}" holds objects or arrays, not text. Pass --text {likeliest_text(rows)}.'
+            )
+    return names
+
+
+def _obvious_text(rows: Rows, source: str) -> str:
+    table = rows.table
+    flat = [name for name in table.column_names if not _is_all_nested(rows, name)]
+    alone = flat if table.num_columns == 1 else []
+    named = [name for name in flat if name_key(name) in TEXT_NAMES]
+    korean = [name for name in flat if _korean_words(table[name]) >= 1.5]
+    name = next((names[0] for names in (alone, named, korean) if len(names) == 1), None)
+    if name is None:
+        raise InputError(
+            f"{source} has no obvious text column. Its columns: {_listed(table)}. Pass --text {likeliest_text(rows)}."
+        )
+    is_beside_a_number = name.endswith(("요", "다")) and any(map(str.isdigit, table.column_names))
+    if SENTENCE.search(name) or is_beside_a_number:
+        raise InputError(
+            f'{source} seems to have no header: its first row holds "{name[:40]}". '
+            "Pass --set documents.header=false, or name that column with --text."
+        )
+    return str(name)
+
+
+def _find(rows: Rows, name: str, source: str, flag: str) -> str:
+    table = rows.table
     if name in table.column_names:
         return name
     for column in table.column_names:
         if name_key(column) == name_key(name):
             return str(column)
-    example = likeliest_text(table) if flag == "--text" else "with one of them"
+    example = likeliest_text(rows) if flag == "--text" else "with one of them"
     raise InputError(
         f'{source} has no column "{name}". Its columns: {_listed(table)}. Pass {flag} {example}.'
     )
 
 
-def _obvious_text(table: pa.Table, source: str) -> str:
-    named = [name for name in table.column_names if name_key(name) in TEXT_NAMES]
-    korean = [name for name in table.column_names if _korean_words(table[name]) >= 1.5]
-    for candidates in (table.column_names, named, korean):
-        if len(candidates) == 1:
-            return str(candidates[0])
-    raise InputError(
-        f"{source} has no obvious text column. Its columns: {_listed(table)}. Pass --text {likeliest_text(table)}."
-    )
+def _with_path(rows: Rows, path: str) -> Rows:
+    """With a column `review.body`, if the column `review` holds objects that have a `body`."""
+    for name, nested in rows.nested.items():
+        if path in rows.table.column_names or not name_key(path).startswith(f"{name_key(name)}."):
+            continue
+        values = [None] * len(rows.table)
+        for row, text in zip(nested, rows.table[name].take(nested).to_pylist(), strict=True):
+            values[row] = value_at({name: json.loads(text)}, path)
+        if any(value is not None for value in values):
+            inner = {path: found} if (found := nested_rows(values)) else {}
+            table = rows.table.append_column(path, strings(values))
+            return replace(rows, table=table, nested=rows.nested | inner)
+    return rows
+
+
+def _strings_in(value: Any, path: str) -> Iterator[tuple[str, str]]:
+    if isinstance(value, str):
+        yield path, value
+    elif isinstance(value, dict):
+        for key, inner in value.items():
+            yield from _strings_in(inner, f"{path}.{key}")
+
+
+def _is_all_nested(rows: Rows, name: str) -> bool:
+    values = len(rows.table) - rows.table[name].null_count
+    return name in rows.nested and len(rows.nested[name]) == values
+
+
+def _dates(values: pa.ChunkedArray, where: str, notes: list[str]) -> pa.ChunkedArray:
+    dates = dates_of(values)
+    unread = values.filter(dates.is_null()).drop_null()
+    if len(unread):
+        notes.append(
+            f'{where} has {len(unread):,} values that give no date, such as "{unread[0].as_py()[:30]}". '
+            "Write the year first, then the month and the day."
+        )
+    return dates
 
 
 def _listed(table: pa.Table) -> str:
     return ", ".join(name[:40] for name in table.column_names[:30])
 
 
-def likeliest_text(table: pa.Table) -> str:
-    return str(
-        max(
-            table.column_names,
-            key=lambda name: (name_key(name) in TEXT_NAMES, _korean_words(table[name])),
-        )
-    )
-
-
 def _korean_words(column: pa.ChunkedArray) -> float:
     """How many a value holds, on average."""
-    return float(
-        pc.mean(pc.count_substring_regex(column[:200], f"[{SYLLABLES}\u1100-\u11ff]+")).as_py() or 0
-    )
+    counts = pc.count_substring_regex(column[:200], f"[{SYLLABLES}\u1100-\u11ff]+")
+    return float(pc.mean(counts).as_py() or 0)
 
 
 def _joined(table: pa.Table, names: list[str]) -> pa.ChunkedArray:
     text = table[names[0]]
     for name in names[1:]:
-        first, second = _blank_as_missing(text), _blank_as_missing(table[name])
+        first = _blank_as_missing(text)
+        second = _blank_as_missing(table[name])
         both = pc.binary_join_element_wise(first, second, pa.scalar("\n", pa.large_string()))
         text = pc.coalesce(both, first, second)
     return text
 
 
+def _without(column: pa.ChunkedArray, rows: list[int]) -> pa.ChunkedArray:
+    if not rows:
+        return column
+    return pc.if_else(pc.is_in(pa.array(range(len(column))), pa.array(rows)), None, column)
+
+
+def _trimmed(column: pa.ChunkedArray) -> pa.ChunkedArray:
+    return _blank_as_missing(pc.utf8_trim_whitespace(column))
+
+
 def _blank_as_missing(column: pa.ChunkedArray) -> pa.ChunkedArray:
     """A CSV file cannot tell the two apart, and the same rows must give the same table in every format."""
     return pc.if_else(pc.equal(column, ""), None, column)
-
-
-def dates_of(values: pa.ChunkedArray) -> pa.ChunkedArray:
-    distinct = values.unique()
-    return pa.array(map(_date, distinct.to_pylist()), pa.date32()).take(
-        pc.index_in(values, distinct)
-    )
-
-
-def _date(text: str | None) -> date | None:
-    if not (match := _DATE.match(text or "")):
-        return None
-    year, month, day = (int(group) for group in match.groups() if group)
-    try:
-        return date(year if year > 99 else year + (2000 if year < 70 else 1900), month, day)
-    except ValueError:
-        return None

@@ -44,11 +44,7 @@ def read_file(data: bytes, name: str, settings: DocumentsSettings) -> list[Rows]
             f"{name} does not end in {', '.join(SUFFIXES)}. "
             "Rename it, or pass --set documents.format=csv (or tsv, json, text, wiki, parquet, excel)."
         )
-    if codec := _CODECS.get(PurePath(name).suffix.lower()):
-        try:
-            data = pa.CompressedInputStream(pa.BufferReader(data), codec).read()
-        except (OSError, pa.ArrowInvalid) as error:
-            raise InputError(f"{name} is not a whole {codec} file: {error}.") from None
+    data = decompressed(data, name)
     if kind == "excel":
         return read_workbook(data, name, settings)
     if kind == "parquet":
@@ -56,13 +52,23 @@ def read_file(data: bytes, name: str, settings: DocumentsSettings) -> list[Rows]
     return [_read_text(decode(data, name, settings.encoding), name, kind, settings)]
 
 
+def decompressed(data: bytes, name: str) -> bytes:
+    codec = _CODECS.get(PurePath(name).suffix.lower())
+    if codec is None:
+        return data
+    try:
+        return bytes(pa.CompressedInputStream(pa.BufferReader(data), codec).read())
+    except (OSError, pa.ArrowInvalid) as error:
+        raise InputError(f"{name} is not a whole {codec} file: {error}.") from None
+
+
 def _read_text(text: str, name: str, kind: Format, settings: DocumentsSettings) -> Rows:
     if kind == "wiki" or (kind == "text" and is_wiki(text)):
-        rows = read_wiki(text) if is_wiki(text) else read_json(text, name)
+        rows = read_wiki(text) if is_wiki(text) else read_json(text, name, settings)
         rows.blanks_are_usual = True  # a redirect has no text
         return rows
     if kind == "json":
-        return read_json(text, name)
+        return read_json(text, name, settings)
     if kind != "text":
         return read_delimited(text, "," if kind == "csv" else "\t", settings)
     if settings.unit == "file":

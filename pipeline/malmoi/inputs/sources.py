@@ -7,10 +7,11 @@ import unicodedata
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from typing import TYPE_CHECKING, Literal
 
 from malmoi.errors import InputError, MalmoiError
+from malmoi.inputs.archives import is_archive, is_hidden, members_of
 from malmoi.inputs.formats import SUFFIXES, format_of, read_file
 from malmoi.inputs.readers.rows import Rows, storable
 from malmoi.inputs.readers.typed import read_frame
@@ -48,25 +49,42 @@ def file_sources(
     """The sources, and the files in their folders that are in no known format."""
     found: dict[Path, None] = {}
     unknown: dict[Path, None] = {}
-    for pattern in named:
-        for path in _matches(pattern):
-            if not path.is_dir():
-                found[path] = None
-                continue
-            for file in _files_in(path):
-                (found if settings.format or format_of(file.name) else unknown)[file] = None
-    if not found:
-        raise InputError(f"{', '.join(named)} holds no file that ends in {', '.join(SUFFIXES)}.")
-    root = os.path.commonpath([path.parent for path in found])
+    for path in (path for pattern in named for path in _matches(pattern)):
+        if not path.is_dir():
+            found[path] = None
+            continue
+        for file in _files_in(path):
+            is_known = is_archive(file) or settings.format or format_of(file.name)
+            (found if is_known else unknown)[file] = None
+
+    root = os.path.commonpath([path.parent for path in found]) if found else ""
     sources = []
     for path in found:
-        name = unicodedata.normalize("NFC", storable(path.relative_to(root).as_posix()))
-        try:
-            content = checksum(path)
-        except OSError as error:
-            raise InputError(f"Cannot read {path}: {error.strerror}.") from None
-        sources.append(Source(name, content, partial(_read, path, name, content)))
+        name = path.relative_to(root).as_posix()
+        content = _checksum(path)
+        if not is_archive(path):
+            sources.append(_source(name, content, partial(_unchanged_bytes, path, content)))
+            continue
+        for member in members_of(path):
+            if settings.format or format_of(PurePosixPath(member.name).name):
+                sources.append(_source(f"{name}/{member.name}", content, member.read))
+            else:
+                unknown[path / member.name] = None
+    if not sources:
+        raise InputError(f"{', '.join(named)} holds no file that ends in {', '.join(SUFFIXES)}.")
     return sorted(sources, key=lambda source: source.name), list(unknown)
+
+
+def _source(given_name: str, content: str, read: Callable[[], bytes]) -> Source:
+    name = unicodedata.normalize("NFC", storable(given_name))
+    return Source(name, content, lambda settings: read_file(read(), name, settings))
+
+
+def _checksum(path: Path) -> str:
+    try:
+        return checksum(path)
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror}.") from None
 
 
 def _matches(pattern: str) -> list[Path]:
@@ -102,18 +120,17 @@ def _files_in(folder: Path) -> list[Path]:
     """Without hidden files, markers such as _SUCCESS, and malmoi's own output."""
     if _is_output(folder):
         return []
-    entries = [
-        entry
-        for entry in sorted(folder.iterdir())
-        if not entry.name.startswith((".", "~$", "_SUCCESS"))
-    ]
-    return [file for entry in entries for file in (_files_in(entry) if entry.is_dir() else [entry])]
+    files = []
+    for entry in sorted(folder.iterdir()):
+        if not is_hidden(entry.name):
+            files += _files_in(entry) if entry.is_dir() else [entry]
+    return files
 
 
-def _read(path: Path, name: str, expected_checksum: str, settings: DocumentsSettings) -> list[Rows]:
+def _unchanged_bytes(path: Path, expected_checksum: str) -> bytes:
     data = read_bytes(path)
     if hashlib.sha256(data).hexdigest() != expected_checksum:
         raise MalmoiError(
             f"{path} changed while the build was running. Build again once it is complete."
         )
-    return read_file(data, name, settings)
+    return data

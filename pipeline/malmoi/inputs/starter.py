@@ -56,10 +56,12 @@ def write_starter(sources: Sequence[str], recipe: Path, encoding: str | None = N
     parts = (
         rows for source in file_sources(sources, settings)[0] for rows in source.read(settings)
     )
-    table = next((rows.table for rows in parts if len(rows.table)), None)
-    if table is None:
+    first = next((rows for rows in parts if len(rows.table)), None)
+    if first is None:
         raise InputError(f"{', '.join(sources)} holds no rows.")
-    text, lines = likeliest_text(table), {}
+    table = first.table
+    text = likeliest_text(first)
+    lines = {}
     for role, usual in _USUAL_NAMES.items():
         found = [name for name in table.column_names if name_key(name) in usual and name != text]
         lines[role] = f"{role} = {_toml(found[0])}" if found else f'# {role} = "{role}"'

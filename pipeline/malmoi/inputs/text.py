@@ -2,31 +2,39 @@
 
 from pathlib import Path
 
-import charset_normalizer
-
 from malmoi.errors import InputError
 
 
 def decode(data: bytes, name: str, encoding: str | None = None) -> str:
+    """In the named encoding, or the one of a byte order mark, or else UTF-8, or else CP949."""
     if encoding:
-        try:
-            return data.decode(encoding).removeprefix("\ufeff")
-        except UnicodeDecodeError as error:
-            line = data.count(b"\n", 0, error.start) + 1
-            raise InputError(
-                f"{name} is not {encoding}: line {line} holds bytes that it does not have."
-            ) from None
-        except LookupError:
-            raise InputError(
-                f'"{encoding}" is not an encoding. The usual ones are utf-8, cp949 and utf-16.'
-            ) from None
-    best = charset_normalizer.from_bytes(
-        data, cp_isolation=["utf_8", "utf_16", "cp949"], threshold=1.0
-    ).best()
-    if best is None:
-        advice = "Save it as UTF-8. For a source, --encoding also finds a damaged line."
-        raise InputError(f"{name} is not UTF-8, UTF-16 or CP949 text. {advice}")
-    return str(best)
+        return _decode_as(data, name, encoding)
+    from bs4 import UnicodeDammit
+
+    decoded = UnicodeDammit(data, user_encodings=["utf-8", "cp949"])
+    text = decoded.unicode_markup or ""
+    is_known = decoded.original_encoding in ("utf-8", "cp949", "utf-16le", "utf-16be", None)
+    is_unmarked_utf16 = text.count("\0", 0, 200) > 1
+    if not is_known or decoded.contains_replacement_characters or is_unmarked_utf16:
+        raise InputError(
+            f"{name} is not UTF-8, CP949, or UTF-16 with a byte order mark. Save it as UTF-8. "
+            "For a source, --encoding names another (such as utf-16-le), and finds a damaged line."
+        )
+    return text
+
+
+def _decode_as(data: bytes, name: str, encoding: str) -> str:
+    try:
+        return data.decode(encoding).removeprefix("\ufeff")
+    except UnicodeDecodeError as error:
+        line = data.count(b"\n", 0, error.start) + 1
+        raise InputError(
+            f"{name} is not {encoding}: line {line} holds bytes that it does not have."
+        ) from None
+    except LookupError:
+        raise InputError(
+            f'"{encoding}" is not an encoding. The usual ones are utf-8, cp949 and utf-16.'
+        ) from None
 
 
 def read_bytes(path: Path) -> bytes:

@@ -9,6 +9,7 @@ from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
+from malmoi.errors import InputError
 from malmoi.korean.normalize import Normalized, normalize
 from malmoi.korean.tags import COMMON_NOUN, NO_TAG, PROPER_NOUN
 from malmoi.support.arrays import Array, changes, offsets_of
@@ -27,7 +28,7 @@ _FIELDS = [attrgetter(name) for name in ("form", "tag", "start", "len", "sent_po
 
 class UserWord(NamedTuple):
     form: str
-    tag: str = PROPER_NOUN
+    tag: str = PROPER_NOUN  # or the word's analysis: 키위/NNG, or 사귀/VV + 었/EP + 다/EF
     score: float = 0.0
 
 
@@ -140,5 +141,24 @@ def load_kiwi(words: tuple[UserWord, ...], threads: int) -> Any:
     kiwi = Kiwi(num_workers=threads, load_multi_dict=False)
     kiwi.global_config.cutoff_threshold = 5  # see docs/benchmarks.md
     for word in (*SLANG, *words):
-        kiwi.add_user_word(*word)
+        try:
+            _add_word(kiwi, word)
+        except ValueError as error:
+            raise InputError(
+                f'morphemes.dictionary: Kiwi refuses "{word.form} {word.tag}" ({error}). '
+                "List each morpheme of an analysis that Kiwi lacks on a line above it."
+            ) from None
     return kiwi
+
+
+def _add_word(kiwi: Any, word: UserWord) -> None:
+    """The four kinds of line in Kiwi's own dictionaries."""
+    base, _, tag = word.tag.rpartition("/")
+    if not base:
+        kiwi.add_user_word(*word)
+    elif " + " in base:
+        kiwi.add_pre_analyzed_word(word.form, word.tag.split(" + "), word.score)
+    elif word.form.endswith("$"):
+        kiwi.add_re_rule(tag, re.escape(word.form[:-1]) + "$", base, word.score)
+    else:
+        kiwi.add_user_word(word.form, tag, word.score, orig_word=base)

@@ -8,7 +8,7 @@ from collections.abc import Callable
 import numpy as np
 
 from malmoi.korean.jamo import SYLLABLES
-from malmoi.korean.private import MAY_BE_PRIVATE, PRIVATE, mask
+from malmoi.korean.private import MASKS, MAY_BE_PRIVATE
 from malmoi.support.arrays import Array
 
 # Most text has none of these, and skips the first steps.
@@ -105,8 +105,7 @@ class Normalized:
 
 def normalize(given: str) -> Normalized:
     result = _cleaned(given)
-    if MAY_BE_PRIVATE.search(result.text):
-        result.substitute(PRIVATE, mask)
+    _mask(result)
     if _REPEAT.search(result.text):
         result.substitute(_REPEAT, lambda match: match[1] * 3)
     return result
@@ -126,10 +125,19 @@ def _cleaned(given: str) -> Normalized:
     return result
 
 
+def _mask(result: Normalized) -> None:
+    if MAY_BE_PRIVATE.search(result.text):
+        for mask in MASKS:
+            if mask.sign.search(result.text):
+                result.substitute(mask.pattern, mask.replacement)
+
+
 def masked(given: str) -> str:
     """The text as given or, if it holds anything private, its normalised form."""
-    cleaned = _cleaned(given).text
-    if PRIVATE.sub(mask, cleaned) == cleaned:
+    result = _cleaned(given)
+    cleaned = result.text
+    _mask(result)
+    if result.text == cleaned:
         return given
     return " ".join(normalize(given).text.split())
 

@@ -1,37 +1,47 @@
-"""Finds what must not reach a model: URLs, e-mail addresses, telephone and resident registration numbers."""
+"""Finds what must not reach a model: web and e-mail addresses, and private numbers."""
 
 import re
+from collections.abc import Callable
+from typing import NamedTuple
 
 from malmoi.korean.jamo import SYLLABLES
+from malmoi.korean.particles import PARTICLES
+from malmoi.korean.private_numbers import NUMBERS, without_private
 
-_HOST = r"[A-Za-z0-9-]{1,63}(?:\.[A-Za-z0-9-]{1,63}){0,6}"
-# Korean in a path follows a sign; after a letter or digit it is the sentence going on.
-_PATH = rf"(?::\d{{1,5}})?(?:[/?#](?:[!#-&*-;=?-Z^-z|~]|(?<=[/=_#+-])[{SYLLABLES}]+)*)?"
-_GAP = r"(?: {0,2}[-.\u2010-\u2015\u2212ㅡ_/~·)] {0,2}| {1,3})?"
-
+_LABEL = "[A-Za-z0-9-]{1,63}"
+_HOST = rf"{_LABEL}(?:\.{_LABEL}){{0,6}}"
+_PATH = r"""(?::\d{1,5})?(?:[/?#](?:[^\s<>"'()\[\]{}“”‘’]|\([^\s()]{0,200}\))*)?"""
+_USUAL_DOMAINS = "(?i:com|net|org|kr|io|me|co)"
+_DOMAINS = rf"(?:{_USUAL_DOMAINS}|[a-z]{{2}}|app|biz|blog|dev|info|link|page|shop|site|store|xyz)"
 _URL = (
-    rf"(?i:https?|ftp)://(?:[^\s/@]{{1,64}}@)?(?:{_HOST}|[\w.-]{{1,100}}){_PATH}"
-    rf"|(?<![A-Za-z0-9])(?i:www)\.{_HOST}{_PATH}"
-    # Without a scheme only a path tells an address from a name such as ASP.NET.
-    rf"|(?<![A-Za-z0-9.-]){_HOST}\.(?:com|net|org|kr|io|me|ly|be|gl|co)(?=/){_PATH}"
+    rf"(?=[A-Za-z\d])(?:(?i:https?|ftp)://(?:[^\s/@]{{1,64}}@)?(?:{_HOST}|[\w.-]{{1,100}}){_PATH}"
+    rf"|(?<![A-Za-z0-9@])(?i:www)\.{_HOST}{_PATH}"
+    # Without a scheme, a path or a subdomain tells an address from a name such as ASP.NET.
+    rf"|(?<![A-Za-z0-9.@_-])(?![\w.+-]{{0,63}}@)(?=[\d.-]{{0,63}}[A-Za-z])"
+    rf"(?:{_HOST}\.{_DOMAINS}(?=/[\w@~])|{_LABEL}\.{_HOST}\.{_USUAL_DOMAINS}(?![A-Za-z0-9])){_PATH})"
 )
-_EMAIL = rf"(?<![A-Za-z0-9._%+-])[A-Za-z0-9._%+-]{{1,64}}@{_HOST}\.[A-Za-z]{{2,24}}"
-_RESIDENT = rf"(?!880\d{{10}})\d\d(?:0[1-9]|1[0-2])[0-3]\d{_GAP}[1-8](?:\d{{6}}|\*{{6}})"  # 880 begins a barcode
-_AREA = r"(?:1[016789]|2|[3-6][1-5]|70|80|50\d?)"
-_PHONE = rf"(?:\+?82{_GAP}\(?0?\)?|\(?0){_AREA}{_GAP}\d{{3,4}}{_GAP}\d{{4}}"
-_SERVICE = r"(?P<service>15(?:22|33|44|51|66|77|88|99)|16(?:00|44|60|61|66|68|70|88)|18(?:00|11|33|55|77|99))"
-
-_NUMBER = (
-    rf"(?<!\d)(?<!\d[.,](?=0\d{{8}}))(?:{_RESIDENT}|{_PHONE}|{_SERVICE}-(?P<line>\d{{4}}))(?!\d)"
+_EMAIL = (
+    rf"(?:(?<![A-Za-z0-9._%+-])[A-Za-z0-9._%+-]{{1,64}}|(?<![{SYLLABLES}])[{SYLLABLES}]{{1,20}}+[\d._-]{{0,20}})"
+    rf"@(?:{_HOST}|[{SYLLABLES}]{{1,20}})\.(?:[A-Za-z]{{2,24}}|한국)"
 )
-_MAY_BEGIN = r"(?=[A-Za-z\d._%+(-])"  # spares most characters the trial of every alternative
-
-PRIVATE = re.compile(rf"{_MAY_BEGIN}(?:{_URL}|{_EMAIL}|{_NUMBER})")
-
-# Far quicker to search for than PRIVATE, and found wherever that is.
-MAY_BE_PRIVATE = re.compile(r"\d[\d*]{3}|[@/]|[wW]\.")
+# After a link's last letter or digit, a particle is the sentence going on.
+_SENTENCE_GOING_ON = re.compile(rf"(?<=[A-Za-z0-9])([{SYLLABLES}]+)[.,!?~]*$")
 
 
-def mask(match: re.Match[str]) -> str:
-    is_span_of_years = match["service"] and 0 < int(match["line"]) - int(match["service"]) < 120
-    return match[0] if is_span_of_years else " "
+def _without_url(match: re.Match[str]) -> str:
+    rest = _SENTENCE_GOING_ON.search(match[0])
+    return f" {rest[0]}" if rest and rest[1] in PARTICLES else " "
+
+
+class Mask(NamedTuple):
+    sign: re.Pattern[str]  # far quicker to search for than `pattern`, and found wherever that is
+    pattern: re.Pattern[str]
+    replacement: Callable[[re.Match[str]], str]
+
+
+MASKS = [
+    Mask(re.compile(r"://|\.[A-Za-z]|[wW]\."), re.compile(_URL), _without_url),
+    Mask(re.compile("@"), re.compile(_EMAIL), lambda match: " "),
+    Mask(re.compile(r"\d[\d*]{3}|\+\d"), re.compile(NUMBERS), without_private),
+]
+MAY_BE_PRIVATE = re.compile("|".join(mask.sign.pattern for mask in MASKS))

@@ -12,6 +12,13 @@ NOUNS = (COMMON_NOUN, PROPER_NOUN)
 NOMINALS = (*NOUNS, BOUND_NOUN, NUMERAL)
 PREDICATES = ("VV", "VA")
 
+# What a user dictionary may hold. -I and -R mark irregular and regular inflection.
+USER_TAGS = (
+    "NNG NNP NNB NR NP VV VA VX VCP VCN MM MAG MAJ IC XR XPN XSN XSV XSA XSM "
+    "VV-I VA-I VX-I XSA-I VV-R VA-R VX-R XSA-R JKS JKC JKG JKO JKB JKV JKQ JX JC EP EF EC ETN ETM "
+    "SF SP SS SSO SSC SE SO SW SL SH SN SB UN USER0 USER1 USER2 USER3 USER4"
+).split()
+
 
 def is_noun(tag: str) -> bool:
     """A common or proper noun. Tokenised text has no tags, so there every token counts as one."""

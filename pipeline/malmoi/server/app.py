@@ -102,10 +102,7 @@ def make_app(out: str | Path, *, loopback_only: bool = True) -> FastAPI:
         query = masked(q)
         searcher = build.tfidf if exact else build
         found = searcher.search(query, k, method=method)
-        rows = [
-            row | {"id": masked(row["id"]), "text": _excerpt(row["text"])}
-            for row in found.to_dict("records")
-        ]
+        rows = [row | {"text": _excerpt(row["text"])} for row in found.to_dict("records")]
         return JSONResponse({"query": query, "rewritten": found.attrs["query"], "results": rows})
 
     @app.get("/similar")

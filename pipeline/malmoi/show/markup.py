@@ -13,7 +13,7 @@ _LONGEST = 160  # characters in a cell
 
 
 def public(text: str) -> str:
-    """On one line, without URLs, e-mail addresses, telephone and registration numbers."""
+    """On one line, and without private details."""
     line = "".join(character if character.isprintable() else " " for character in masked(text))
     return masked(line)  # joining lines can bring the parts of a number together
 

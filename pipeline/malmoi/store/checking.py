@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from malmoi.errors import DamagedError
 from malmoi.store.folder import Folder, read_output
-from malmoi.store.manifest import Manifest
+from malmoi.store.manifest import Manifest, Output
 from malmoi.store.writer import table_path
 from malmoi.support.files import checksum
 
@@ -23,15 +23,26 @@ def faults_of(folder: Folder, build: Manifest, checked: set[str]) -> Iterator[Fa
         if listed.fingerprint in checked:
             continue
         checked.add(listed.fingerprint)
-        path = folder.output_path(listed)
-        # An output that was made again holds the same rows, but maybe not the same bytes.
-        output = read_output(path)
-        if output is None:
-            yield _fault(path / "output.json")
-        for name, record in (output or listed).tables.items():
-            file = table_path(path, name)
-            if not file.is_file() or checksum(file) != record.sha256:
-                yield _fault(file)
+        yield from faults_in(folder, listed)
+
+
+def faults_in(folder: Folder, listed: Output) -> Iterator[Fault]:
+    path = folder.output_path(listed)
+    # An output that was made again holds the same rows, but maybe not the same bytes.
+    output = read_output(path)
+    if output is None:
+        yield _fault(path / "output.json")
+    for name, record in (output or listed).tables.items():
+        file = table_path(path, name)
+        if not file.is_file() or checksum(file) != record.sha256:
+            yield _fault(file)
+
+
+def was_modified(folder: Folder, output: Output) -> bool:
+    """Whether a table was written to after its record, which comes last."""
+    path = folder.output_path(output)
+    finished = (path / "output.json").stat().st_mtime_ns
+    return any(table_path(path, name).stat().st_mtime_ns > finished for name in output.tables)
 
 
 def verify(folder: Folder) -> list[Fault]:

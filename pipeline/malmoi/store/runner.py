@@ -13,6 +13,7 @@ from typing import Any
 
 from malmoi.settings import Settings
 from malmoi.store.cache import Cache
+from malmoi.store.checking import faults_in, was_modified
 from malmoi.store.digest import fingerprint
 from malmoi.store.folder import Folder
 from malmoi.store.machine import Machine, give_back_memory
@@ -40,6 +41,7 @@ class Run:
     results: dict[str, StageResult] = field(default_factory=dict)
     counts: Counter[str] = field(default_factory=Counter)
     outputs: dict[str, Output] = field(default_factory=dict)
+    _checks_reuse: bool = False
 
     def execute(
         self, stages: Sequence[Stage[Any]], settings: Mapping[str, Settings], only: Collection[str]
@@ -47,6 +49,9 @@ class Run:
         wanted = with_needs(stages, only)
         live = self.folder.live()
         self.outputs = {}
+        # A run with nothing to do makes nothing live, and is spared reading every file.
+        is_whole_run = len(wanted) == len(stages)
+        self._checks_reuse = not (live and is_whole_run and _is_up_to_date(live, stages, settings))
         for stage in stages:
             if stage.name in wanted:
                 result = self._ensure(stage, settings[stage.name])
@@ -93,9 +98,9 @@ class Run:
         given = settings.model_dump(mode="json", exclude_unset=True)
         chosen = stage.stored_settings(previous.settings | given)
         planned = plan(stage, chosen, self.outputs)
-        stored = self.folder.find(planned) if planned else None
+        stored = self._find(planned) if planned else None
         if planned and not stored and chosen == kept and planned.inputs == previous.inputs:
-            stored = self.folder.find(previous)  # only malmoi or a library has changed
+            stored = self._find(previous)  # only malmoi or a library has changed
         if stored is None:
             return StageResult("skipped", 0.0, "out of date, and not named in --only")
         self.outputs[stage.name] = stored
@@ -106,10 +111,20 @@ class Run:
         planned = plan(stage, settings, self.outputs)
         if planned is None:
             return StageResult("skipped", 0.0, "a stage that it needs was skipped")
-        stored = self.folder.find(planned)
+        stored = self._find(planned)
         output = stored or self._build(stage, settings, planned)
         self.outputs[stage.name] = output
         return _result(output, reused=stored is not None, seconds=time.perf_counter() - started)
+
+    def _find(self, planned: Output) -> Output | None:
+        """The stored output to reuse, unless it is damaged."""
+        stored = self.folder.find(planned)
+        if stored is None or not (self._checks_reuse or was_modified(self.folder, stored)):
+            return stored
+        fault = next(faults_in(self.folder, stored), None)
+        if fault:
+            self.watcher.warned(f"{fault.path} is {fault.problem}, and is not used.")
+        return None if fault else stored
 
     def _build(self, stage: Stage[Any], settings: Settings, output: Output) -> Output:
         def open_cache(key: object) -> Cache:
@@ -153,6 +168,17 @@ def _without_cycle_collection() -> Iterator[None]:
     finally:
         if was_enabled:
             gc.enable()
+
+
+def _is_up_to_date(
+    live: Manifest, stages: Sequence[Stage[Any]], settings: Mapping[str, Settings]
+) -> bool:
+    for stage in stages:
+        planned = plan(stage, settings[stage.name], live.stages)
+        stored = live.stages.get(stage.name)
+        if (planned and planned.fingerprint) != (stored and stored.fingerprint):
+            return False
+    return True
 
 
 def _new_manifest(outputs: dict[str, Output], number: int, keep: int) -> Manifest:

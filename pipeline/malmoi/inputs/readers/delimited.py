@@ -1,76 +1,105 @@
-"""CSV and TSV. Broken quoting costs its own line, never the lines after it."""
+"""CSV and TSV. What is valid is read strictly, and broken quoting costs no other line."""
 
 import csv
 import re
-from collections import Counter
-from collections.abc import Iterator, Sequence
-from contextlib import suppress
-from itertools import islice
+from collections.abc import Iterator
+from functools import cache
 
-from malmoi.inputs.readers.grid import LOOKAHEAD, Record, header_position, rows_from
+from malmoi.inputs.readers.grid import Record, head_of, header_of, no_rows, rows_from
 from malmoi.inputs.readers.rows import Rows, lines_of
 from malmoi.inputs.settings import DocumentsSettings
 
-_DELIMITERS = ",\t;|"
-_KEY = re.compile(r"[\w.:/-]+", re.ASCII)  # an id, a date or a rating
+DELIMITERS = "\t;|,"
+SEP_LINE = re.compile(r'\A"?sep=(.)"?(?=[\r\n])')  # tells Excel the delimiter
 _NEEDS_QUOTES = re.compile('[",\t\r\n]')
 
 
 def read_delimited(text: str, usual_delimiter: str, settings: DocumentsSettings) -> Rows:
+    declared = SEP_LINE.match(text)
+    text = SEP_LINE.sub("", text)
+    delimiters = declared[1] if declared else dict.fromkeys(usual_delimiter + DELIMITERS)
+    heads = {delimiter: head_of(records_of(text, delimiter)) for delimiter in delimiters}
+    if not all(heads.values()):
+        return no_rows()
+    delimiter = max(heads, key=lambda delimiter: _agreement(heads[delimiter], settings))
+    header = header_of(heads[delimiter], settings)
+
+    records = records_of(text, delimiter, skip_spaces=is_spaced(header.raw, delimiter))
+    if delimiter == usual_delimiter == "\t" and '"' not in header.raw:
+        records = _with_quotes_as_text(records, len(header.fields))
+    return rows_from(records, header)
+
+
+def _agreement(head: list[Record], settings: DocumentsSettings) -> int:
+    """How many of the first records a delimiter cuts like the header."""
+    width = len(header_of(head, settings).fields)
+    return sum(len(record.fields) == width for record in head) if width > 1 else 0
+
+
+def is_spaced(header: str, delimiter: str) -> bool:
+    """As people type it: `id, text`."""
+    return delimiter != "\t" and 0 < header.count(delimiter) == header.count(delimiter + " ")
+
+
+def records_of(text: str, delimiter: str, *, skip_spaces: bool = False) -> Iterator[Record]:
+    """Where the strict reading fails, one line is cut on its own, and reading goes on after it."""
     csv.field_size_limit(2**31 - 1)
-    options = [
-        _dialect(text, delimiter, settings)
-        for delimiter in dict.fromkeys(usual_delimiter + _DELIMITERS)
-    ]
-    _, delimiter, header = max(options, key=lambda option: option[0])
-    return rows_from(_records(text, delimiter, header), settings)
+    number = 1
+    position = 0
+    taken: list[str] = []  # the lines of the record being read
+
+    def lines() -> Iterator[str]:
+        for line in lines_of(text, position):
+            taken.append(line)
+            yield line
+
+    def restart() -> Iterator[list[str]]:
+        return csv.reader(lines(), delimiter=delimiter, strict=True, skipinitialspace=skip_spaces)
+
+    reader = restart()
+    while position < len(text):
+        try:
+            fields = next(reader)
+        except csv.Error:
+            del taken[1:]
+            fields = cut_line(taken[0].rstrip("\r\n"), re.escape(delimiter))
+            reader = restart()
+        raw = "".join(taken)
+        yield Record(number, fields, raw.rstrip("\r\n"))
+        number += len(taken)
+        position += len(raw)
+        taken.clear()
 
 
-def _dialect(text: str, delimiter: str, settings: DocumentsSettings) -> tuple[int, str, str]:
-    """How many of the first records a delimiter cuts like the header, the delimiter, and that header as written."""
-    head = list(islice(_records(text, delimiter, ""), LOOKAHEAD))
-    at = header_position([record.fields for record in head], settings)
-    if at is None or len(head[at].fields) == 1:
-        return 0, delimiter, ""
-    return (
-        Counter(len(record.fields) for record in head)[len(head[at].fields)],
-        delimiter,
-        head[at].raw,
-    )
+def cut_line(line: str, separator: str) -> list[str]:
+    """At a regular expression. A field that is properly quoted loses its quotes; any other quote is text."""
+    fields = []
+    for match in _field_pattern(separator).finditer(line):
+        quoted, plain, end = match.groups()
+        fields.append(plain if quoted is None else quoted.replace('""', '"'))
+        if not end:
+            break
+    return fields
 
 
-def _records(text: str, delimiter: str, header: str) -> Iterator[Record]:
-    spaced = delimiter != "\t" and 0 < header.count(delimiter) == header.count(delimiter + " ")
-    quotes_are_text = delimiter == "\t" and '"' not in header
-    lines, number, position = lines_of(text), 1, 0
-    for line in lines:
-        taken, raw = [line], line.rstrip("\r\n")
-        fields = raw.split(delimiter)
-        if '"' in raw or spaced:
-            reader = csv.reader(
-                lines_of(text, position), delimiter=delimiter, strict=True, skipinitialspace=spaced
-            )
-            with suppress(csv.Error):
-                quoted = next(reader)
-                spanned = (
-                    list(islice(lines_of(text, position), reader.line_num))
-                    if reader.line_num > 1
-                    else taken
-                )
-                # Nothing quotes a TSV field without need, so there "최고" keeps its quotes.
-                is_needless = quotes_are_text and not any(map(_NEEDS_QUOTES.search, quoted))
-                if not is_needless and not _swallows_rows(spanned, delimiter, len(quoted)):
-                    taken += islice(lines, len(spanned) - 1)
-                    fields, raw = quoted, "".join(taken).rstrip("\r\n")
-        yield Record(number, fields, raw)
-        number, position = number + len(taken), position + sum(map(len, taken))
+@cache
+def _field_pattern(separator: str) -> re.Pattern[str]:
+    return re.compile(rf'(?s)(?: *?"((?:[^"]|"")*+)" *?|(.*?))({separator}|\Z)')
 
 
-def _swallows_rows(lines: Sequence[str], delimiter: str, width: int) -> bool:
-    """A text that begins with a quote, and a later one that ends with one, look like one field with line breaks."""
-    rows = [line.strip("\r\n").split(delimiter) for line in lines if line.strip()]
-    if len(rows) < 2 or width < 2 or any(len(row) < width for row in (rows[0], rows[-1])):
-        return False
-    return delimiter == "\t" or any(
-        all(_KEY.fullmatch(row[end]) for row in rows) for end in (0, -1)
-    )
+def _with_quotes_as_text(records: Iterator[Record], width: int) -> Iterator[Record]:
+    """Many programs write TSV without any quoting, and those that quote do so only where they must."""
+    for record in records:
+        if '"' not in record.raw:
+            yield record
+            continue
+        lines = [
+            Record(number, raw.split("\t"), raw)
+            for number, line in enumerate(lines_of(record.raw), record.line)
+            if (raw := line.rstrip("\r\n"))
+        ]
+        if len(lines) > 1:
+            is_unquoted = width > 1 and all(len(line.fields) == width for line in lines)
+        else:
+            is_unquoted = not any(map(_NEEDS_QUOTES.search, filter(None, record.fields)))
+        yield from lines if is_unquoted and record.raw != '""' else [record]

@@ -1,21 +1,17 @@
-"""From the records of a CSV file or a sheet to rows: finds the header, and keeps the columns from shifting."""
+"""From the records of a CSV file or a sheet to rows, without letting a column shift."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain, islice
+from collections.abc import Iterable, Iterator
+from itertools import islice
 from typing import NamedTuple
 
-from malmoi.inputs.readers.rows import (
-    TEXT_NAMES,
-    Rows,
-    Unreadable,
-    name_key,
-    table_of,
-    table_of_rows,
-)
+from malmoi.inputs.readers.header import filled, header_position
+from malmoi.inputs.readers.rows import Rows, Unreadable, name_key, table_of, table_of_rows
 from malmoi.inputs.settings import DocumentsSettings
 
-LOOKAHEAD = 60  # records in which the header must lie
+LOOKAHEAD = 60  # records that tell a file's shape
+TITLE = "a title above the header"
+REPEATED_HEADER = "repeats the header"
 
 
 class Record(NamedTuple):
@@ -24,77 +20,52 @@ class Record(NamedTuple):
     raw: str
 
 
-def rows_from(records: Iterable[Record], settings: DocumentsSettings) -> Rows:
-    remaining = iter(records)
-    head = list(islice(remaining, LOOKAHEAD))
-    if (at := header_position([record.fields for record in head], settings)) is None:
-        return Rows(table_of([], []), [])
-    names = head[at].fields if settings.header else [""] * len(head[at].fields)
-    lines, unreadable = [], []
+def head_of(records: Iterable[Record]) -> list[Record]:
+    """The first records that hold anything."""
+    return list(islice((record for record in records if filled(record.fields)), LOOKAHEAD))
+
+
+def header_of(head: list[Record], settings: DocumentsSettings) -> Record:
+    """Of a table without a header: a record of empty names, on line 0."""
+    if settings.header:
+        return head[header_position([record.fields for record in head], settings)]
+    ((width, _),) = Counter(len(record.fields) for record in head).most_common(1)
+    return Record(0, [""] * width, "")
+
+
+def rows_from(records: Iterable[Record], header: Record) -> Rows:
+    lines: list[int] = []
+    unreadable: list[Unreadable] = []
+    width = len(header.fields)
 
     def rows() -> Iterator[list[str]]:
-        for line, fields, raw in chain(head[at + 1 :] if settings.header else head, remaining):
-            if len(names) == 1 and len(fields) > 1:  # its separators are part of the text
-                fields = [raw]
-            if len(fields) != len(names):
-                if any(map(str.strip, fields)):
-                    unreadable.append(
-                        Unreadable(
-                            line, f"{len(fields)} fields where the header has {len(names)}", raw
-                        )
-                    )
-            elif fields == names and len(names) > 1:
-                unreadable.append(
-                    Unreadable(line, "repeats the header" if settings.header else "no text", raw)
-                )
-            else:
-                lines.append(line)
-                yield fields
+        for line, fields, raw in records:
+            if line <= header.line or len(fields) != width:
+                if line == header.line or not filled(fields):
+                    continue
+                if line < header.line:
+                    unreadable.append(Unreadable(line, TITLE, raw))
+                    continue
+                if width > 1:
+                    reason = f"{len(fields)} fields where the header has {width}"
+                    unreadable.append(Unreadable(line, reason, raw))
+                    continue
+                fields = [raw]  # in a table of one column, separators are part of the text
+            if header.line and _repeats(fields, header.fields):
+                unreadable.append(Unreadable(line, REPEATED_HEADER, raw))
+                continue
+            lines.append(line)
+            yield fields
 
-    table = table_of_rows(names, rows())
-    above = (
-        [record for record in head[:at] if any(map(str.strip, record.fields))]
-        if settings.header
-        else []
-    )
-    notes = (
-        [f"The header is line {head[at].line}; the lines above it are left out."] if above else []
-    )
-    return Rows(table, lines, unreadable, notes=notes)
+    return Rows(table_of_rows(header.fields, rows()), lines, unreadable)
 
 
-def _names_text_below(head: Sequence[list[str]], at: int, wanted: Iterable[str]) -> bool:
-    """Then a lone "리뷰" above is a title."""
-    return any(
-        len(fields) > 1 and not set(wanted).isdisjoint(map(name_key, fields))
-        for fields in head[at + 1 : 10]
-    )
+def no_rows() -> Rows:
+    return Rows(table_of([], []), [])
 
 
-def header_position(head: Sequence[list[str]], settings: DocumentsSettings) -> int | None:
-    """The first record that names the text column, or else the first that is as wide and as full as the rest."""
-    filled = {at: sum(bool(field.strip()) for field in fields) for at, fields in enumerate(head)}
-    filled = {at: count for at, count in filled.items() if count}
-    if not filled:
-        return None
-    first = min(filled)
-    width, agreeing = Counter(len(head[at]) for at in filled).most_common(1)[0]
-    wanted = {name_key(name) for name in settings.text} or TEXT_NAMES
-    for at in list(filled)[:10]:
-        names_text = not wanted.isdisjoint(map(name_key, head[at]))
-        if names_text and (
-            filled[at] > 1
-            or width == 1
-            or (at == first and not _names_text_below(head, at, wanted))
-        ):
-            return at
-    like_the_rest = [at for at in filled if len(head[at]) == width]
-    usual = Counter(filled[at] for at in like_the_rest).most_common(1)[0][0]
-    at = next(at for at in like_the_rest if filled[at] >= min(usual, 2))
-    below = [other for other in filled if other > at]
-    is_title = all(
-        filled[above] < min(usual, 3) or len(head[above]) < width - 1
-        for above in filled
-        if above < at
-    )
-    return at if is_title and below and agreeing > 0.8 * len(below) else first
+def _repeats(fields: list[str], names: list[str]) -> bool:
+    """As where files were joined. In one column only a byte order mark tells it from a text."""
+    if not fields[0].startswith("\ufeff"):
+        return fields == names and len(names) > 1
+    return [name_key(field).strip('"') for field in fields] == list(map(name_key, names))

@@ -3,6 +3,7 @@
 import numpy as np
 import pyarrow as pa
 
+from malmoi.korean.private_numbers import MASKING_LIBRARIES
 from malmoi.models.lm.counts import Ngrams, count_ngrams
 from malmoi.models.lm.settings import LmSettings
 from malmoi.models.lm.smoothing import estimate
@@ -82,7 +83,8 @@ def _log10(probability: Array) -> Array:
 
 LM = Stage(
     name="lm",
-    version=2,
+    version=3,
+    libraries=MASKING_LIBRARIES,  # words and syllables are cut from the normalised text
     settings=LmSettings,
     reads={"morphemes": ("doc", "sentence", "form", "tag")},
     also_reads=lambda settings: {} if settings.unit == "morphemes" else {"documents": ("text",)},

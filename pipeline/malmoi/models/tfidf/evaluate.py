@@ -20,9 +20,9 @@ def evaluate_retrieval(
     ids = documents.read("id")["id"].to_pylist()
     position = {name: doc for doc, name in enumerate(ids)}
     relevant = defaultdict(set)
-    for line, query, name in read_pairs(path):
+    for where, _, (query, name), _ in read_pairs(path):
         if name not in position:
-            raise InputError(f'{path}, line {line}: no document has the id "{name}".')
+            raise InputError(f'{where}: no document has the id "{name}".')
         relevant[query].add(position[name])
     reciprocal = []
     recall = []

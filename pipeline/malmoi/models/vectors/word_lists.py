@@ -1,78 +1,51 @@
-"""Reads the word lists that vectors are judged on."""
+"""The word lists that vectors are judged on."""
 
-import csv
 import math
-import re
 import unicodedata
+from collections.abc import Iterator
 from pathlib import Path
-from typing import TypeVar
 
 from malmoi.errors import InputError
-from malmoi.inputs.lists import read_entries
+from malmoi.inputs.cases import WORD_NAMES
+from malmoi.inputs.lists import ListKind, read_entries
 
-T = TypeVar("T")
-
-_SEPARATORS = "\t,;|"
-_HEADING = re.compile(
-    r"[a-d]|(w|word|term|synonym|source|target|left|right|단어|낱말|어휘|표제어|유의어|동의어|비슷한 ?말)[ _]?[a-d\d]?",
-    re.IGNORECASE,
+_SCORED = ListKind(
+    {"a": WORD_NAMES, "b": WORD_NAMES, "score": "score|sim(ilarity)?|human.*|점수|유사도"},
+    required=3,
+    has_numbers=True,
+    has_pairs=True,
 )
 
 
 def read_words(path: Path, columns: int) -> list[list[str]]:
     """Lines of so many words each."""
-    rows = _rows(path, columns)
-    has_header = all(_HEADING.fullmatch(cell) for cell in rows[0][1])
-    return _not_empty([cells for _, cells in rows[has_header:]], path)
+    kind = ListKind(dict.fromkeys("abcd"[:columns], WORD_NAMES), required=columns, has_pairs=True)
+    return [cells for _, cells in _rows(path, kind)]
 
 
 def read_scored_pairs(path: Path) -> list[tuple[str, str, float]]:
     pairs = []
-    for position, (line, (first, second, score)) in enumerate(_rows(path, 3)):
-        if (value := _number(score)) is not None:
-            pairs.append((first, second, value))
-        elif position:  # the first line may be a header
-            raise InputError(f'{path}, line {line}: the score "{score}" is not a number.')
-    return _not_empty(pairs, path)
-
-
-def _rows(path: Path, columns: int) -> list[tuple[int, list[str]]]:
-    """The numbered lines' cells. A line that starts with `:` names a section, as in word2vec's analogy questions."""
-    lines = [
-        (n, unicodedata.normalize("NFC", text))
-        for n, text in read_entries(path)
-        if not text.startswith(":")
-    ]
-    lines = _not_empty([(n, text) for n, text in lines if text.strip(f'{_SEPARATORS} "')], path)
-    separator = next(
-        (mark for mark in _SEPARATORS if 2 * sum(mark in text for _, text in lines) > len(lines)),
-        " ",
-    )
-    rows = []
-    for line, text in lines:
+    for where, (first, second, score) in _rows(path, _SCORED):
         try:
-            cells = next(csv.reader([text], delimiter=separator, skipinitialspace=True))
-        except csv.Error as error:
-            raise InputError(f"{path}, line {line}: {error}.") from None
-        cells = [cell.strip() for cell in cells if cell.strip()]
-        if len(cells) != columns:
+            value = float(score.replace(",", "."))
+        except ValueError:
+            value = math.nan
+        if not math.isfinite(value):
+            raise InputError(f'{where}: the score "{score}" is not a number.')
+        pairs.append((first, second, value))
+    return pairs
+
+
+def _rows(path: Path, kind: ListKind) -> Iterator[tuple[str, list[str]]]:
+    """A line that starts with `:` names a section, as in word2vec's analogy questions."""
+    entries = [entry for entry in read_entries(path, kind) if not entry.raw.startswith(":")]
+    if not entries:
+        raise InputError(f"{path} holds no words.")
+    for where, _, cells, raw in entries:
+        words = [unicodedata.normalize("NFC", cell) for cell in cells if cell]
+        if len(words) != kind.required:
             raise InputError(
-                f'{path}, line {line}: "{text[:80]}" should have {columns} values, but has {len(cells)}. '
+                f'{where}: "{raw[:80]}" should have {kind.required} values, but has {len(words)}. '
                 "Separate them by tabs or commas, and start any other line with #."
             )
-        rows.append((line, cells))
-    return rows
-
-
-def _number(text: str) -> float | None:
-    try:
-        value = float(text.replace(",", "."))
-    except ValueError:
-        return None
-    return value if math.isfinite(value) else None
-
-
-def _not_empty(rows: list[T], path: Path) -> list[T]:
-    if not rows:
-        raise InputError(f"{path} holds no words.")
-    return rows
+        yield where, words

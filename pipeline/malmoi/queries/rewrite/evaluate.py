@@ -3,7 +3,7 @@
 from collections import Counter
 from pathlib import Path
 
-from malmoi.corpus.settings import clean
+from malmoi.corpus.word_lists import clean
 from malmoi.inputs.cases import read_pairs
 from malmoi.queries.rewrite.model import Rewriter
 
@@ -11,7 +11,8 @@ from malmoi.queries.rewrite.model import Rewriter
 def evaluate_rewrite(rewriter: Rewriter, path: Path) -> dict[str, float | None]:
     """A pair whose two sides are equal says that the query must stay as it is."""
     seen: Counter[str] = Counter()
-    for _, query, right in read_pairs(path):
+    for entry in read_pairs(path):
+        query, right = entry.cells
         expected = clean(right)
         result = rewriter(query, suggest=False)
         is_changed, is_right = result["rewritten"] != query, clean(result["rewritten"]) == expected

@@ -2,41 +2,112 @@
 
 import re
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from malmoi.corpus.settings import LONGEST_QUERY
-from malmoi.inputs.text import read_text
+from malmoi.errors import InputError
+from malmoi.inputs.lists import Entry, ListKind, UserList, parse_text, read_list
+from malmoi.inputs.readers.header import NUMBER
+from malmoi.inputs.readers.rows import name_key
 
-_COUNT = r"(?P<count>\d{1,3}(?:,\d{3})+|\d+)"
-_WITH_COUNT = [
-    re.compile(pattern)
-    for pattern in (
-        rf"(?P<query>[^\t]*)\t *{_COUNT}\s*",
-        rf"{_COUNT}\t(?P<query>[^\t]*)",
-        r"(?=[ \d]{7} ) +(?P<count>\d+) (?P<query>.*)",  # as uniq -c pads it; "2024 달력" is a query
-        r'"(?P<query>.*)", ?(?P<count>\d+)',
-        r"(?P<query>.*?(?:\D|\d(?!,\d{3}$))), ?(?P<count>\d+)",  # but "10,000" is a number
-    )
-]
+_LOG = ListKind(
+    {
+        "query": "q|(search)?(quer(y|ies)|terms?|keywords?)|.*(검색어|키워드)|질의어?|쿼리",
+        "count": "n|.*(count|cnt|freq(uency)?|searches|volume|검색수|검색량|횟수|건수|빈도수?)",
+    },
+    has_comments=False,  # a query may be a hashtag
+    has_numbers=True,
+)
+_COUNT = re.compile(r"(\d{1,3}(?:[, \xa0]\d{3})+|\d+)(?:\.0+)?")
+_NO_COUNT = re.compile(".*(id|no|rank|time(stamp)?|ts|date|순위|번호|일자|날짜|시간|시각)|#|")
+_UNIQ = re.compile(r"(?=[ \d]{7} ) +(\d+) (.*)")  # as uniq -c pads it; "2024 달력" is a query
+_DATE = re.compile(r"\d{4}[-./]\d.*")
 
 
-def query_and_count(line: str) -> tuple[str, int]:
-    for pattern in _WITH_COUNT:
-        if match := pattern.fullmatch(line):
-            return match["query"], int(match["count"].replace(",", ""))
-    return line, 1
+class Logged(NamedTuple):
+    line: int
+    query: str
+    searches: int
 
 
 def read_log(path: Path) -> Counter[str]:
     """The queries of a file, with their counts. One that is too long to be a query is passed over."""
     counts: Counter[str] = Counter()
-    for query, count in map(query_and_count, read_text(path).splitlines()):
-        if query.strip() and len(query) <= LONGEST_QUERY:
-            counts[query] += count
+    for found in read_list(path, _LOG):
+        for _, query, count in _logged(found, may_have_title=True):
+            if query.strip() and len(query) <= LONGEST_QUERY:
+                counts[query] += count
     return counts
+
+
+def stream_log(blocks: Iterable[str], name: str) -> Iterator[Logged]:
+    """The same for blocks of whole lines, as they arrive."""
+    header = ""
+    lines_before = 0
+    for block in blocks:
+        found = parse_text(
+            header + block, name, _LOG, may_have_header=bool(header) or not lines_before
+        )
+        shift = lines_before - bool(header)
+        for logged in _logged(found, may_have_title=not lines_before):
+            yield logged._replace(line=logged.line + shift)
+        if found.header:
+            header = found.header.raw + "\n"
+        lines_before += block.count("\n")
+
+
+def _logged(found: UserList, *, may_have_title: bool) -> Iterator[Logged]:
+    if found.header and found.named:
+        yield from _under_a_header(found, found.header.fields)
+        return
+    pairs = [_query_and_count(entry) for entry in found.entries]
+    others_are_counted = len(pairs) > 1 and all(count is not None for _, count in pairs[1:])
+    has_title = may_have_title and others_are_counted and pairs[0][1] is None and " " in pairs[0][0]
+    for entry, (query, count) in list(zip(found.entries, pairs, strict=True))[has_title:]:
+        yield Logged(entry.line, query, 1 if count is None else count)
+
+
+def _under_a_header(found: UserList, names: list[str]) -> Iterator[Logged]:
+    """Where no column has a count's name, the count is the one column of numbers that is no rank or id."""
+    column = found.named.get("count")
+    if column is None:
+        numeric = [
+            at
+            for at, name in enumerate(names)
+            if at != found.named["query"]
+            and not _NO_COUNT.fullmatch(name_key(name))
+            and all(at < len(row) and _COUNT.fullmatch(row[at]) for row in found.rows)
+        ]
+        column = numeric[0] if len(numeric) == 1 else None
+    for entry, row in zip(found.entries, found.rows, strict=True):
+        cell = row[column] if column is not None and column < len(row) else ""
+        count = _count(cell or "1")
+        if count is None:
+            raise InputError(f'{entry.where}: the count "{cell}" is not a whole number.')
+        yield Logged(entry.line, entry.cells[0], count)
+
+
+def _query_and_count(entry: Entry) -> tuple[str, int | None]:
+    """The first cell that is no number or date, and the whole number after it, or else before it."""
+    if counted := _UNIQ.fullmatch(entry.raw):
+        return counted[2], int(counted[1])
+    cells = entry.cells
+    if len(cells) == 1:
+        return cells[0], None
+    is_other = [NUMBER.fullmatch(cell) or _DATE.fullmatch(cell) for cell in cells]
+    at = next((at for at, other in enumerate(is_other) if not other), len(cells) - 2)
+    counts = map(_count, [*cells[at + 1 :], *reversed(cells[:at])])
+    count = next((count for count in counts if count is not None), None)
+    is_row = count is not None or "\t" in entry.raw or any(map(_DATE.fullmatch, cells))
+    return cells[at] if is_row else entry.raw.strip(), count  # "서울, 부산" is one query
+
+
+def _count(cell: str) -> int | None:
+    match = _COUNT.fullmatch(cell)
+    return int(re.sub(r"\D", "", match[1])) if match else None
 
 
 @dataclass

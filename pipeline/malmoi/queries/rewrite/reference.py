@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 from pydantic import Field
 
-from malmoi.corpus.settings import clean
+from malmoi.corpus.word_lists import clean
 from malmoi.errors import InputError
 from malmoi.korean.jamo import is_korean
 from malmoi.settings import Settings, as_path

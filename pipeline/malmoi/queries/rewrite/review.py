@@ -5,16 +5,15 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from malmoi.corpus.settings import clean
+from malmoi.corpus.word_lists import clean
 from malmoi.errors import InputError
-from malmoi.inputs.readers.rows import name_key
-from malmoi.inputs.settings import DocumentsSettings
-from malmoi.inputs.text import read_bytes
+from malmoi.inputs.lists import ListKind, read_list
 from malmoi.korean.normalize import normalize
 
 Kind = Literal["rewrite", "variant"]  # one way, or both ways
 
 COLUMNS = ("decision", "typed", "replacement", "kind")
+_REVIEW = ListKind({name: name for name in COLUMNS}, required=len(COLUMNS), has_comments=False)
 _GUARD = re.compile(
     r"^'(?=[^\w\s])"
 )  # put before what looks like a formula; Excel may or may not keep it
@@ -63,21 +62,12 @@ def read_review(path: Path) -> list[Decision]:
 
 
 def _rows(path: Path) -> Iterator[tuple[int, dict[str, str]]]:
-    from malmoi.inputs.formats import read_file
-
-    for rows in read_file(read_bytes(path), str(path), DocumentsSettings(text=COLUMNS)):
-        names = {name_key(name): name for name in rows.table.column_names}
-        if missing := [column for column in COLUMNS if column not in names]:
-            raise InputError(
-                f'{path} has no column "{missing[0]}". A review file needs {", ".join(COLUMNS)}.'
-            )
-        for line, reason, _ in rows.unreadable:  # passing over a row could lose a refusal
-            raise InputError(f"{path}, line {line}: {reason}.")
-        for line, row in zip(rows.lines, rows.table.to_pylist(), strict=True):
-            yield (
-                line,
-                {column: _GUARD.sub("", (row[names[column]] or "").strip()) for column in COLUMNS},
-            )
+    for found in read_list(path, _REVIEW):
+        if found.entries and not found.named:
+            raise InputError(f"{path} has no header. A review file needs {', '.join(COLUMNS)}.")
+        for entry in found.entries:
+            cells = [_GUARD.sub("", cell) for cell in entry.cells]
+            yield entry.line, dict(zip(COLUMNS, cells, strict=True))
 
 
 def _decision(cells: dict[str, str], where: str) -> Decision:

@@ -6,41 +6,42 @@ from typing import Annotated, Any, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
-from malmoi.corpus.settings import WordList, clean
+from malmoi.corpus.word_lists import WordList, clean
 from malmoi.errors import InputError
-from malmoi.inputs.lists import fields_of, read_entries
+from malmoi.inputs.cases import ANSWER_NAMES, QUERY_NAMES, WORD_NAMES
+from malmoi.inputs.list_cells import COMMA, cut_lines
+from malmoi.inputs.lists import ListKind, read_entries
 from malmoi.korean.normalize import normalize
 from malmoi.queries.rewrite.reference import Reference, find_reference
 from malmoi.queries.rewrite.review import Decision, as_typed, read_review
 from malmoi.settings import NamesFile, Settings, as_path
 
-_COMMA = re.compile(r",(?!\d{3})")  # not that of 10,000
+_RULES = ListKind({"typed": QUERY_NAMES, "replacement": ANSWER_NAMES}, required=2, has_pairs=True)
+_ANTONYMS = ListKind(dict.fromkeys("abcd", WORD_NAMES), required=2, has_pairs=True)
 
 
-def _rows(value: Any, setting: str) -> Iterator[tuple[str, list[str]]]:
+def _rows(value: Any, setting: str, kind: ListKind) -> Iterator[tuple[str, list[str]]]:
     if path := as_path(value):
-        yield from (
-            (f"{path}, line {line}", fields_of(entry)) for line, entry in read_entries(path)
-        )
-    elif isinstance(value, Mapping | list | tuple):
-        for n, row in enumerate(value.items() if isinstance(value, Mapping) else value, start=1):
-            yield (
-                f"{setting}, entry {n}",
-                list(map(str, row)) if isinstance(row, list | tuple) else fields_of(str(row)),
-            )
-    else:
+        yield from ((entry.where, entry.cells) for entry in read_entries(path, kind))
+        return
+    if not isinstance(value, Mapping | list | tuple):
         raise InputError(f"{setting} takes a file or a list, not {value!r}.")
+    for number, row in enumerate(value.items() if isinstance(value, Mapping) else value, start=1):
+        if not isinstance(row, list | tuple):
+            row = [cell for line in cut_lines(str(row), has_pairs=True) for cell in line.fields]
+        yield f"{setting}, entry {number}", list(map(str, row))
 
 
 def _rules(value: Any) -> list[tuple[str, str]]:
     def listed(field: str) -> list[str]:
-        return _COMMA.split(field) if as_path(value) else [field]
+        return re.split(COMMA, field) if as_path(value) else [field]
 
     rules: dict[str, str] = {}
-    for where, fields in _rows(value, "rewrite.rules"):
+    for where, fields in _rows(value, "rewrite.rules", _RULES):
         if len(fields) != 2 or not all(map(clean, fields)) or len(listed(fields[1])) > 1:
             raise InputError(
-                f"{where}: write the words as typed, then => or a tab, then their one replacement."
+                f"{where}: write the words as typed, then => or a tab, then their one replacement. "
+                "Start any other line with #."
             )
         replacement = normalize(fields[1]).text.strip()
         for typed in filter(None, map(as_typed, listed(fields[0]))):
@@ -53,10 +54,13 @@ def _rules(value: Any) -> list[tuple[str, str]]:
 
 def _antonyms(value: Any) -> list[list[str]]:
     groups = []
-    for where, fields in _rows(value, "rewrite.antonyms"):
-        if len(fields) < 2:
-            raise InputError(f"{where}: write two or more opposite words on a line.")
-        groups.append([clean(field) for field in fields])
+    for where, fields in _rows(value, "rewrite.antonyms", _ANTONYMS):
+        words = [clean(field) for field in fields if field]
+        if len(words) < 2:
+            raise InputError(
+                f"{where}: write two or more opposite words on a line. Start any other line with #."
+            )
+        groups.append(words)
     return sorted(groups)
 
 

@@ -9,7 +9,7 @@ from malmoi.builds.finished import FinishedBuild
 from malmoi.corpus.groups import groups_of
 from malmoi.corpus.term_ids import term_id_shards
 from malmoi.errors import InputError, hint
-from malmoi.inputs.columns import dates_of
+from malmoi.inputs.dates import dates_of
 from malmoi.show.plots.plot import COLOURS, Plot, panels, showable
 from malmoi.support.arrays import Array
 

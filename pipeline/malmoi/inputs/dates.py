@@ -1,0 +1,66 @@
+"""Dates, as people, spreadsheets and databases write them."""
+
+import re
+from datetime import date, datetime, timedelta, timezone
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+_YEAR = r"(?P<year>(?:19|20)\d\d)"
+_SHORT = re.compile(r"(?P<year>\d\d)\s*[-./년]\s*(?P<month>\d\d?)\s*[-./월]\s*(?P<day>\d\d?)(?!\d)")
+_CALENDAR = [
+    re.compile(r"(?P<year>\d{4})\s*[-./년]\s*(?P<month>\d\d?)\s*[-./월]\s*(?P<day>\d\d?)(?!\d)"),
+    _SHORT,
+    re.compile(rf"{_YEAR}(?P<month>\d\d)(?P<day>\d\d)(?:\d\d){{0,3}}(?!\d)"),  # 202401021504
+    # A month, a quarter or a year gives its first day.
+    re.compile(rf"{_YEAR}\s*[-./년]?\s*(?P<month>\d\d|(?<!\d)\d)\s*[월.]?$"),
+    re.compile(r"(?P<year>\d\d)(?P<month>\d\d)(?P<day>\d\d)$"),
+    re.compile(rf"{_YEAR}(?:-?Q(?P<quarter>[1-4])|년)?$"),
+]
+_NUMBER = re.compile(r"(\d{1,19})(?:\.\d*)?")
+_EXCEL_DAY_0 = date(1899, 12, 30)
+_EXCEL_DAYS = range(20_000, 80_000)  # 1954 to 2119
+_UNIX_SECONDS = range(300_000_000, 5_000_000_000)  # 1979 to 2128
+_KOREA = timezone(timedelta(hours=9))
+
+
+def dates_of(values: pa.ChunkedArray) -> pa.ChunkedArray:
+    """Null for what is no date, or could be read in two ways."""
+    distinct = values.unique()
+    texts = [text or "" for text in distinct.to_pylist()]
+    dates = list(map(_date, texts))
+    short = {at: match for at, text in enumerate(texts) if (match := _SHORT.match(text))}
+    # If 01/15/24 is among them, then 01/02/24 does not begin with its year either.
+    if any(int(match["month"]) > 12 for match in short.values()):
+        for at in short:
+            dates[at] = None
+    return pa.array(dates, pa.date32()).take(pc.index_in(values, distinct))
+
+
+def _date(text: str) -> date | None:
+    for pattern in _CALENDAR:
+        if (match := pattern.match(text)) and (found := _on_the_calendar(match.groupdict())):
+            return found
+    number = _NUMBER.fullmatch(text)
+    return _counted(int(number[1])) if number else None
+
+
+def _on_the_calendar(fields: dict[str, str]) -> date | None:
+    year = int(fields["year"])
+    if len(fields["year"]) == 2:
+        year += 2000 if year < 70 else 1900
+    month = int(fields.get("month") or 3 * int(fields.get("quarter") or 1) - 2)
+    try:
+        return date(year, month, int(fields.get("day", 1)))
+    except ValueError:
+        return None
+
+
+def _counted(number: int) -> date | None:
+    """Excel's days since 1900, or the seconds to nanoseconds since 1970."""
+    if number in _EXCEL_DAYS:
+        return _EXCEL_DAY_0 + timedelta(days=number)
+    for per_second in (1, 10**3, 10**6, 10**9):
+        if number // per_second in _UNIX_SECONDS:
+            return datetime.fromtimestamp(number // per_second, _KOREA).date()
+    return None
