@@ -96,8 +96,7 @@ class Intake:
         reasons: dict[Any, str] = {}  # by row
         for row in np.flatnonzero(pc.invert(pc.match_substring_regex(texts, r"[^\pZ\pC]"))):
             reasons[row] = "no article" if rows.blanks_are_usual else "no text"
-        for row in nested:
-            reasons[row] = "its text is an object or an array"
+        reasons |= dict.fromkeys(nested, "its text is an object or an array")
         for row in np.flatnonzero(pc.greater(pc.utf8_length(texts), LONGEST_TEXT)):
             reasons[row] = f"longer than {LONGEST_TEXT:,} characters"
         if len(self._crashes):

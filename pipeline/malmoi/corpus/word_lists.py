@@ -60,7 +60,7 @@ def _list_of(read: Callable[[Path], Any]) -> BeforeValidator:
             value = split_commas(value)
         elif path and not path.exists():
             raise InputError(
-                f"{path} does not exist. To list words instead, put a comma after each."
+                f"Cannot read {path}: it does not exist. To list words instead, put a comma after each."
             )
         elif path:
             value = list(read(path))

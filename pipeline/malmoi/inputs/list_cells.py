@@ -53,20 +53,23 @@ def cut_lines(text: str, *, has_pairs: bool) -> list[Record]:
     return records
 
 
-def table_records(text: str, header: Record) -> list[Record] | None:
+def table_records(text: str, header: Record, *, has_pairs: bool) -> list[Record] | None:
     """Under a header with a delimiter a list is read as a source is, so a quoted cell may span lines."""
     for delimiter in DELIMITERS:
         if len(cut_line(header.raw, re.escape(delimiter))) == len(header.fields):
             spaced = is_spaced(header.raw, delimiter)
             records = list(records_of(text, delimiter, skip_spaces=spaced))
-            return [_at_arrow(record) for record in records]
+            return list(map(_at_arrow, records)) if has_pairs else records
     return None
 
 
 def _at_arrow(record: Record) -> Record:
     """Below "from,to" people still write `a => b`."""
-    is_rule = "=>" in record.raw and '"' not in record.raw and len(record.fields) <= 2
-    return record._replace(fields=cut_line(record.raw, _ARROW)) if is_rule else record
+    has_arrow = "=>" in record.raw and '"' not in record.raw and len(record.fields) <= 2
+    if has_arrow or (len(record.fields) == 1 and record.raw.strip()):
+        lines = cut_lines(record.raw, has_pairs=True)
+        return record._replace(fields=lines[0].fields) if len(lines) == 1 else record
+    return record
 
 
 def structured_records(

@@ -84,7 +84,7 @@ def parse_text(text: str, name: str, kind: ListKind, *, may_have_header: bool = 
     records = cut_lines(text, has_pairs=kind.has_pairs)
     header = _header(records, name, kind) if may_have_header else None
     if header and len(header.fields) > 1:
-        records = table_records(text, header) or records
+        records = table_records(text, header, has_pairs=kind.has_pairs) or records
     return _user_list(records, header, name, kind)
 
 

@@ -9,11 +9,13 @@ def decode(data: bytes, name: str, encoding: str | None = None) -> str:
     """In the named encoding, or the one of a byte order mark, or else UTF-8, or else CP949."""
     if encoding:
         return _decode_as(data, name, encoding)
+    if not data:
+        return ""
     from bs4 import UnicodeDammit
 
     decoded = UnicodeDammit(data, user_encodings=["utf-8", "cp949"])
     text = decoded.unicode_markup or ""
-    is_known = decoded.original_encoding in ("utf-8", "cp949", "utf-16le", "utf-16be", None)
+    is_known = decoded.original_encoding in ("utf-8", "cp949", "utf-16le", "utf-16be")
     is_unmarked_utf16 = text.count("\0", 0, 200) > 1
     if not is_known or decoded.contains_replacement_characters or is_unmarked_utf16:
         raise InputError(

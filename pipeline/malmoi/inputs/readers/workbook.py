@@ -56,7 +56,14 @@ def _rows(sheet: Sheet, settings: DocumentsSettings) -> Rows:
             names = zip_longest(header.fields, below.fields)
             header = below._replace(fields=[lower or upper for upper, lower in names])
     _fill_merged_rows(sheet, below_line=header.line)
-    return replace(rows_from(_padded(sheet.records, width), header), part=sheet.title)
+    # A stray cell may lie thousands of empty columns away.
+    used = sorted({at for record in sheet.records for at, cell in enumerate(record.fields) if cell})
+    header = header._replace(fields=[header.fields[at] or f"column_{at + 1}" for at in used])
+    records = (
+        record._replace(fields=[record.fields[at] for at in used])
+        for record in _padded(sheet.records, width)
+    )
+    return replace(rows_from(records, header), part=sheet.title)
 
 
 def _padded(records: list[Record], width: int) -> Iterator[Record]:
