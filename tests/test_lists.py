@@ -217,3 +217,70 @@ def test_a_log_that_arrives_line_by_line_keeps_its_header():
 def test_the_command_reads_a_log_with_a_header(sample):
     result = run("rewrite", sample.path, stdin='횟수,검색어\n"1,200",김치찌게\n3,숙소\n')
     assert "1,203 queries, 1,200 without a hit" in result.stderr
+
+
+@pytest.mark.parametrize("data", [b"", b"\xef\xbb\xbf", b"\xff\xfe"])
+def test_an_empty_file_is_an_empty_list(tmp_path, data):
+    (tmp_path / "a.txt").write_bytes(data)
+    assert stop_words(tmp_path / "a.txt") == ()
+    assert read_log(tmp_path / "a.txt") == {}
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("1,정말\n2,너무\n", "너무 정말"),
+        ("단어, 정말, 너무\n", "너무 단어 정말"),
+        ("정말 너무\n진짜 그냥\n", "그냥 너무 정말 진짜"),
+    ],
+)
+def test_no_stop_word_list_is_ignored(tmp_path, text, expected):
+    (tmp_path / "a.csv").write_text(text, encoding="utf-8")
+    assert stop_words(tmp_path / "a.csv") == tuple(expected.split())
+
+
+def test_a_row_number_is_no_replacement(tmp_path):
+    (tmp_path / "a.csv").write_text("id,from,to\n1,호탤,호텔\n", encoding="utf-8")
+    assert setting("rewrite.rules")(tmp_path / "a.csv") == (("호탤", "호텔"),)
+
+
+def test_json_lines_with_one_row(tmp_path):
+    (tmp_path / "a.jsonl").write_text('{"query": "숙소", "count": 3}\n', encoding="utf-8")
+    assert read_log(tmp_path / "a.jsonl") == {"숙소": 3}
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("query,result_count\n숙소,0\n", {"숙소": 1}),
+        ("query,user\n숙소,1023\n", {"숙소": 1}),
+        ("query,click_count,search_count\n숙소,1,30\n", {"숙소": 30}),
+        ("20240102,숙소\n1704153600,숙소\n", {"숙소": 2}),
+        ("숙소\t30\n방\t1200.0\n", {"숙소": 30, "방": 1200}),
+        ("서울, 부산,3\n숙소,2\n", {"서울, 부산": 3, "숙소": 2}),
+        ("새 방\n큰 방\n연관 검색어\n", {"새 방": 1, "큰 방": 1, "연관 검색어": 1}),
+        ("query\n큰 방\n숙소,2\n", {"큰 방": 1, "숙소": 2}),
+        ('query\tcount\n"큰\t3\n방"\t4\n', {'"큰': 3, '방"': 4}),
+        ("query,count\n숙소,3\n\ufeffquery,count\n숙소,2\n", {"숙소": 5}),
+    ],
+)
+def test_a_query_log_loses_no_query_and_invents_no_count(tmp_path, text, expected):
+    (tmp_path / "log.csv").write_text(text, encoding="utf-8")
+    assert read_log(tmp_path / "log.csv") == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("u123\t숙소\t3\n", 'could be "u123" or "숙소"'),
+        ("검색어,PC,모바일\n숙소,3,4\n", "any of PC, 모바일"),
+        ("숙소\t1.200\n", "not a whole number"),
+        ("query,count\n숙소,1.000\n", "not a whole number"),
+        ("query,count\n숙소," + "9" * 5000, "not a whole number"),
+    ],
+    ids=lambda text: text[:20],
+)
+def test_an_ambiguous_query_log_is_named(tmp_path, text, cause):
+    (tmp_path / "log.csv").write_text(text, encoding="utf-8")
+    with pytest.raises(malmoi.InputError, match=cause):
+        read_log(tmp_path / "log.csv")

@@ -302,3 +302,22 @@ def test_every_broken_line_is_a_document_or_rejected(tmp_path_factory, name, bro
     options = {"only": "documents", "settings": {"documents.max_rejected": 1}}
     summary = malmoi.build(folder / name, out=folder / "out", **options).summary
     assert summary["documents"] + summary["rejected"] == good.count("좋아요") + len(lines)
+
+
+def test_an_empty_file_among_others_and_padded_values(read, tmp_path):
+    (tmp_path / "a.csv").write_bytes(b"")
+    (tmp_path / "b.csv").write_text("text,code\n방이 좋아요,a\0\0\0\n", encoding="utf-8")
+    assert texts_of(read(tmp_path)) == ["방이 좋아요"]
+
+
+@pytest.mark.parametrize("inner", [[], ["여행", "맛집"], [{"text": "첫 댓글"}]])
+def test_an_article_is_not_lost_to_its_tags_or_comments(read, tmp_path, inner):
+    (tmp_path / "a.json").write_text(json.dumps({"기사": "본문 글 입니다", "more": inner}))
+    with pytest.raises(malmoi.InputError, match="could be one document"):
+        read(tmp_path / "a.json")
+    assert texts_of(read(tmp_path / "a.json", text="기사")) == ["본문 글 입니다"]
+
+
+def test_a_wrapper_that_only_resembles_a_split_frame(read, tmp_path):
+    (tmp_path / "a.json").write_text(json.dumps({"columns": 1, "data": [{"text": "방이 좋아요"}]}))
+    assert texts_of(read(tmp_path / "a.json")) == ["방이 좋아요"]

@@ -26,9 +26,11 @@ def clean(word: str) -> str:
 
 
 def _words_in(path: Path) -> Iterator[str]:
-    """Of a table, the first column. Of any other list, every cell."""
+    """Of a table, the first column that is no row number. Of any other list, every cell."""
     is_text = format_of(path.name) in (None, "text")
     for found in read_list(path, _WORDS):
+        if found.header and found.named and not found.entries:  # "단어, 정말, 너무" heads nothing
+            yield from found.header.fields
         rows = [entry.cells for entry in found.entries]
         if len(rows) > 2 and len(rows[0]) == 1 and " " in rows[0][0]:
             rows = rows[1:]  # a title does not count against a table
@@ -36,15 +38,17 @@ def _words_in(path: Path) -> Iterator[str]:
         has_tabs = all("\t" in entry.raw for entry in found.entries if len(entry.cells) > 1)
         is_regular = len(rows) > 1 and (len(set(map(len, rows))) == 1 or has_tabs)
         is_table = found.named or (is_regular and not has_commas)
+        is_numbered = not found.named and all(len(row) > 1 and row[0].isdigit() for row in rows)
         for entry in found.entries:
-            for cell in entry.cells[:1] if is_table else entry.cells:
+            cells = entry.cells[1:] if is_regular and is_numbered else entry.cells
+            for cell in cells[:1] if is_table else cells:
                 yield cell.strip(_AROUND_A_WORD)
 
 
 def _stop_words_in(path: Path) -> list[str]:
-    """No term holds a space, so a list on one line has spaces between its words."""
+    """No term holds a space, so where every entry does, the spaces part the words."""
     words = list(_words_in(path))
-    return words[0].split() if len(words) == 1 else words
+    return " ".join(words).split() if all(" " in word for word in words) else words
 
 
 def _phrases_in(path: Path) -> Iterator[str]:

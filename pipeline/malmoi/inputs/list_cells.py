@@ -6,7 +6,14 @@ from collections.abc import Iterator
 from typing import Any
 
 from malmoi.errors import InputError
-from malmoi.inputs.readers.delimited import DELIMITERS, SEP_LINE, cut_line, is_spaced, records_of
+from malmoi.inputs.readers.delimited import (
+    DELIMITERS,
+    SEP_LINE,
+    cut_line,
+    is_spaced,
+    records_of,
+    with_quotes_as_text,
+)
 from malmoi.inputs.readers.grid import LOOKAHEAD, Record
 from malmoi.inputs.readers.json_rows import json_items, read_json
 from malmoi.inputs.readers.rows import Rows, as_string, lines_of
@@ -18,6 +25,7 @@ from malmoi.inputs.text import decode
 COMMA = r"(?<!\d),|,(?!\d{3}(?!\d))"  # not that of 10,000
 _SEPARATORS = ["\t", ";", r"\|", COMMA]  # the strongest first
 _ARROW = "=>|->|→"
+_JSON_LINES = re.compile(r"(?i)\.(jsonl|ndjson)(\.\w+)?$")  # there a lone object is a row
 _WEAK_ARROW = r"(?<=\S): | = "
 
 
@@ -58,8 +66,13 @@ def table_records(text: str, header: Record, *, has_pairs: bool) -> list[Record]
     for delimiter in DELIMITERS:
         if len(cut_line(header.raw, re.escape(delimiter))) == len(header.fields):
             spaced = is_spaced(header.raw, delimiter)
-            records = list(records_of(text, delimiter, skip_spaces=spaced))
-            return list(map(_at_arrow, records)) if has_pairs else records
+            records: list[Record] = []
+            for record in records_of(text, delimiter, skip_spaces=spaced):
+                if delimiter == "\t" and "\n" in record.raw and '"' not in header.raw:
+                    records += with_quotes_as_text([record], len(header.fields))
+                else:
+                    records.append(_at_arrow(record) if has_pairs else record)
+            return records
     return None
 
 
@@ -105,7 +118,7 @@ def _bare_values(text: str, name: str) -> list[Any] | None:
     values = [item.value for item in items]
     if len(values) == 1 and isinstance(values[0], list):
         values = values[0]
-    elif len(values) == 1 and isinstance(values[0], dict):
+    elif len(values) == 1 and isinstance(values[0], dict) and not _JSON_LINES.search(name):
         is_mapping = not any(isinstance(value, list | dict) for value in values[0].values())
         return [list(pair) for pair in values[0].items()] if is_mapping else None
     is_bare = not any(isinstance(value, dict) for value in values)

@@ -92,12 +92,13 @@ def _user_list(
     records: Sequence[Record], header: Record | None, name: str, kind: ListKind
 ) -> UserList:
     found = UserList(header=header)
+    names = [cell.strip() for cell in header.fields] if header else []
     if header and len(header.fields) > 1:
         named = _named_columns(header.fields, kind)
         found.named = named if _has_required(named, kind) else {}
     for line, fields, raw in records:
-        cells = [cell.strip() for cell in fields]
-        if not any(cells) or (header and (line <= header.line or fields == header.fields)):
+        cells = [cell.removeprefix("\ufeff").strip() for cell in fields]
+        if not any(cells) or (header and (line <= header.line or cells == names)):
             continue
         found.rows.append(list(cells))
         while not cells[-1]:
@@ -122,6 +123,8 @@ def _header(records: Sequence[Record], name: str, kind: ListKind) -> Record | No
     """The first row that is no title, if it names the columns."""
     for at, record in enumerate(records[:MOST_TITLE_ROWS]):
         if not all(_is_title(above.fields, record.fields) for above in records[:at]):
+            continue
+        if at > 1 and filled(record.fields) == 1:  # the phrases above it are entries, not titles
             continue
         named = _named_columns(record.fields, kind)
         others = [cell.strip() for n, cell in enumerate(record.fields) if n not in named.values()]
@@ -149,11 +152,12 @@ def _is_title(row: Sequence[str], header: Sequence[str]) -> bool:
 
 
 def _named_columns(names: Sequence[str], kind: ListKind) -> dict[str, int]:
-    """A column's own name wins over the others that it may have."""
+    """A column's own name wins over the others that it may have, and `id` is the last resort."""
     keys = [re.sub("[_-]", "", name_key(name)) for name in names]
     named = {column: keys.index(column) for column in kind.columns if column in keys}
+    candidates = sorted(enumerate(keys), key=lambda candidate: candidate[1] == "id")
     for column, pattern in kind.columns.items():
-        for at, key in enumerate(keys):
+        for at, key in candidates:
             if at not in named.values() and re.fullmatch(pattern, key):
                 named.setdefault(column, at)
     return named

@@ -1,22 +1,27 @@
 """Users' files as text."""
 
+import codecs
+import re
 from pathlib import Path
 
 from malmoi.errors import InputError
+
+_EMPTY = (b"", codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
+_UNMARKED_UTF16 = re.compile("[^\0]\0[^\0]\0|\n\0")  # but not the padding after a value
 
 
 def decode(data: bytes, name: str, encoding: str | None = None) -> str:
     """In the named encoding, or the one of a byte order mark, or else UTF-8, or else CP949."""
     if encoding:
         return _decode_as(data, name, encoding)
-    if not data:
+    if data in _EMPTY:  # UnicodeDammit takes an empty text for a failure
         return ""
     from bs4 import UnicodeDammit
 
     decoded = UnicodeDammit(data, user_encodings=["utf-8", "cp949"])
     text = decoded.unicode_markup or ""
     is_known = decoded.original_encoding in ("utf-8", "cp949", "utf-16le", "utf-16be")
-    is_unmarked_utf16 = text.count("\0", 0, 200) > 1
+    is_unmarked_utf16 = _UNMARKED_UTF16.search(text, 0, 200)
     if not is_known or decoded.contains_replacement_characters or is_unmarked_utf16:
         raise InputError(
             f"{name} is not UTF-8, CP949, or UTF-16 with a byte order mark. Save it as UTF-8. "

@@ -10,7 +10,8 @@ from malmoi.korean.private_numbers import NUMBERS, without_private
 
 _LABEL = "[A-Za-z0-9-]{1,63}"
 _HOST = rf"{_LABEL}(?:\.{_LABEL}){{0,6}}"
-_PATH = r"""(?::\d{1,5})?(?:[/?#](?:[^\s<>"'()\[\]{}“”‘’]|\([^\s()]{0,200}\))*)?"""
+_WITHIN_A_PATH = r"\([^\s()]{0,200}\)|\[[A-Za-z\d_,]{0,200}\]|'(?=[A-Za-z\d])"
+_PATH = rf"""(?::\d{{1,5}})?(?:[/?#](?:[^\s<>"'()\[\]{{}}“”‘’]|{_WITHIN_A_PATH})*)?"""
 _USUAL_DOMAINS = "(?i:com|net|org|kr|io|me|co)"
 _DOMAINS = rf"(?:{_USUAL_DOMAINS}|[a-z]{{2}}|app|biz|blog|dev|info|link|page|shop|site|store|xyz)"
 _URL = (
@@ -18,7 +19,7 @@ _URL = (
     rf"|(?<![A-Za-z0-9@])(?i:www)\.{_HOST}{_PATH}"
     # Without a scheme, a path or a subdomain tells an address from a name such as ASP.NET.
     rf"|(?<![A-Za-z0-9.@_-])(?![\w.+-]{{0,63}}@)(?=[\d.-]{{0,63}}[A-Za-z])"
-    rf"(?:{_HOST}\.{_DOMAINS}(?=/[\w@~])|{_LABEL}\.{_HOST}\.{_USUAL_DOMAINS}(?![A-Za-z0-9])){_PATH})"
+    rf"(?:{_HOST}\.{_DOMAINS}(?=/[\w@~]|/?\?\w{{1,40}}=)|{_LABEL}\.{_HOST}\.{_USUAL_DOMAINS}(?![A-Za-z0-9])){_PATH})"
 )
 _EMAIL = (
     rf"(?:(?<![A-Za-z0-9._%+-])[A-Za-z0-9._%+-]{{1,64}}|(?<![{SYLLABLES}])[{SYLLABLES}]{{1,20}}+[\d._-]{{0,20}})"

@@ -18,7 +18,7 @@ _SERVICE = rf"(?P<prefix>{_SERVICE_PREFIX})(?P<gap> ?[{_DASHES}] ?|[ .]?)(?P<lin
 _FOREIGN = rf"\+[1-9](?:[{_DASHES} .()]{{0,2}}\d){{7,16}}"
 _BIRTHDAY = r"\d\d(?:0[1-9]|1[0-2])(?:0[1-9]|[12]\d|3[01])"
 _RESIDENT = rf"{_BIRTHDAY}{_GAP}[1-8](?:\d{{6}}|\*{{6}})"
-_CARD = rf"[2-69]\d{{3}}(?:(?:(?: ?[{_DASHES}] ?|[ .])?\d{{4}}){{3}}|[{_DASHES} ]?\d{{6}}[{_DASHES} ]?\d{{4,5}})"
+_CARD = rf"\d{{4}}(?:(?:(?: ?[{_DASHES}] ?|[ .])?\d{{4}}){{3}}|[{_DASHES} ]?\d{{6}}[{_DASHES} ]?\d{{4,5}})"
 _ACCOUNT = rf"\d{{2,7}}(?:[{_DASHES}]\d{{1,9}}){{1,4}}|\d{{3,6}}(?: \d{{2,8}}){{2,3}}|\d{{10,14}}"
 
 # A run of digits with their signs. It may hold several numbers, private or not.
@@ -115,11 +115,13 @@ def _is_card(number: re.Match[str]) -> bool:
     from stdnum import ean, luhn
 
     digits = _digits(number)
-    if "카드" in _before(number) and not number[0].isdigit():
-        return True
     is_years = re.fullmatch(r"(?:(?:19|20)\d\d)+", digits)
+    if "카드" in _before(number) and not number[0].isdigit():
+        return not is_years
+    if is_years or digits[0] not in "234569":  # as the issuers' numbers begin
+        return False
     is_barcode = number[0].isdigit() and ean.is_valid(digits)
-    return luhn.is_valid(digits) and not (is_years or is_barcode or _is_part_of_more(number))
+    return luhn.is_valid(digits) and not (is_barcode or _is_part_of_more(number))
 
 
 def _is_account(number: re.Match[str]) -> bool:

@@ -2,7 +2,7 @@
 
 import csv
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cache
 
 from malmoi.inputs.readers.grid import Record, head_of, header_of, no_rows, rows_from
@@ -26,7 +26,7 @@ def read_delimited(text: str, usual_delimiter: str, settings: DocumentsSettings)
 
     records = records_of(text, delimiter, skip_spaces=is_spaced(header.raw, delimiter))
     if delimiter == usual_delimiter == "\t" and '"' not in header.raw:
-        records = _with_quotes_as_text(records, len(header.fields))
+        records = with_quotes_as_text(records, len(header.fields))
     return rows_from(records, header)
 
 
@@ -73,6 +73,8 @@ def records_of(text: str, delimiter: str, *, skip_spaces: bool = False) -> Itera
 
 def cut_line(line: str, separator: str) -> list[str]:
     """At a regular expression. A field that is properly quoted loses its quotes; any other quote is text."""
+    if '"' not in line:
+        return re.split(separator, line)
     fields = []
     for match in _field_pattern(separator).finditer(line):
         quoted, plain, end = match.groups()
@@ -87,7 +89,7 @@ def _field_pattern(separator: str) -> re.Pattern[str]:
     return re.compile(rf'(?s)(?: *?"((?:[^"]|"")*+)" *?|(.*?))({separator}|\Z)')
 
 
-def _with_quotes_as_text(records: Iterator[Record], width: int) -> Iterator[Record]:
+def with_quotes_as_text(records: Iterable[Record], width: int) -> Iterator[Record]:
     """Many programs write TSV without any quoting, and those that quote do so only where they must."""
     for record in records:
         if '"' not in record.raw:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from malmoi.errors import InputError
-from malmoi.inputs.readers.header import text_keys
+from malmoi.inputs.readers.header import SENTENCE, text_keys
 from malmoi.inputs.readers.rows import name_key
 from malmoi.inputs.settings import DocumentsSettings
 
@@ -21,6 +21,17 @@ def rows_in(value: Any, name: str, settings: DocumentsSettings) -> list[Any]:
         return rows
     if not settings.text and _has_text(value, frozenset([name_key(settings.id or "id")])):
         return [value]  # it has an id, so the lists in it are its comments or tags
+
+    own = [
+        key
+        for key, inner in value.items()
+        if isinstance(inner, str) and SENTENCE.search(inner[:200])
+    ]
+    if own and not settings.text and (first := next(_lists_in(value), None)):
+        raise InputError(
+            f'{name} could be one document, with the text "{own[0]}", or wrap the list "{first[0]}". '
+            "Name the text with --text."
+        )
 
     lists = {path: items for path, items in _lists_in(value) if items}
     with_text = {path: items for path, items in lists.items() if _any_has_text(items, keys)}
@@ -72,7 +83,8 @@ def _lists_in(value: dict[str, Any]) -> Iterator[tuple[str, list[Any]]]:
 
 def _rows_of_a_frame(value: dict[str, Any], keys: frozenset[str]) -> list[Any]:
     """The shapes of pandas' `to_json` and `to_dict`, or nothing."""
-    if {"columns", "data"} <= value.keys() <= {"columns", "data", "index"}:
+    is_split = all(isinstance(value.get(key), list) for key in ("columns", "data"))
+    if is_split and value.keys() <= {"columns", "data", "index"}:
         names = list(map(str, value["columns"]))
         return [
             dict(zip(names, row, strict=True))

@@ -13,18 +13,25 @@ from malmoi.inputs.lists import Entry, ListKind, UserList, parse_text, read_list
 from malmoi.inputs.readers.header import NUMBER
 from malmoi.inputs.readers.rows import name_key
 
+# What a log counts or numbers beside its searches.
+_OTHER = ".*(user|account|session|result|click|order|page|사용자|회원|결과|클릭|주문|구매)"
 _LOG = ListKind(
     {
         "query": "q|(search)?(quer(y|ies)|terms?|keywords?)|.*(검색어|키워드)|질의어?|쿼리",
-        "count": "n|.*(count|cnt|freq(uency)?|searches|volume|검색수|검색량|횟수|건수|빈도수?)",
+        "count": f"n|(?!{_OTHER}).*(count|cnt|freq(uency)?|searches|volume|검색수|검색량|횟수|건수|빈도수?)",
     },
     has_comments=False,  # a query may be a hashtag
     has_numbers=True,
 )
-_COUNT = re.compile(r"(\d{1,3}(?:[, \xa0]\d{3})+|\d+)(?:\.0+)?")
-_NO_COUNT = re.compile(".*(id|no|rank|time(stamp)?|ts|date|순위|번호|일자|날짜|시간|시각)|#|")
-_UNIQ = re.compile(r"(?=[ \d]{7} ) +(\d+) (.*)")  # as uniq -c pads it; "2024 달력" is a query
-_DATE = re.compile(r"\d{4}[-./]\d.*")
+_COUNT = re.compile(r"(\d{1,3}(?:[, \xa0]\d{3}){1,4}|\d{1,15})(?:\.00?)?")
+_USUAL_COUNT = re.compile(r"\d{1,7}")
+_FRACTION = re.compile(r"\d+\.\d+(?:[eE]\+?\d+)?")  # 1.200 may be 1200
+_NO_COUNT = re.compile(
+    f"{_OTHER}.*|.*(id|no|rank|time(stamp)?|ts|date|순위|번호|일자|날짜|시간|시각)|#|"
+)
+_UNIQ = re.compile(r"(?=[ \d]{7} ) +(\d{1,15}) (.*)")  # as uniq -c pads it; "2024 달력" is a query
+_DATE = re.compile(r"\d{4}(?!\.0$)[-./]\d.*|20[0-3]\d[01]\d[0-3]\d+|1\d{9}(?:\d{3})?")
+_NO_QUERY = re.compile("|".join(form.pattern for form in (NUMBER, _DATE, _COUNT, _FRACTION)))
 
 
 class Logged(NamedTuple):
@@ -37,7 +44,7 @@ def read_log(path: Path) -> Counter[str]:
     """The queries of a file, with their counts. One that is too long to be a query is passed over."""
     counts: Counter[str] = Counter()
     for found in read_list(path, _LOG):
-        for _, query, count in _logged(found, may_have_title=True):
+        for _, query, count in _logged(found, may_have_title=not found.header):
             if query.strip() and len(query) <= LONGEST_QUERY:
                 counts[query] += count
     return counts
@@ -52,7 +59,7 @@ def stream_log(blocks: Iterable[str], name: str) -> Iterator[Logged]:
             header + block, name, _LOG, may_have_header=bool(header) or not lines_before
         )
         shift = lines_before - bool(header)
-        for logged in _logged(found, may_have_title=not lines_before):
+        for logged in _logged(found, may_have_title=not (lines_before or found.header)):
             yield logged._replace(line=logged.line + shift)
         if found.header:
             header = found.header.raw + "\n"
@@ -81,7 +88,12 @@ def _under_a_header(found: UserList, names: list[str]) -> Iterator[Logged]:
             and not _NO_COUNT.fullmatch(name_key(name))
             and all(at < len(row) and _COUNT.fullmatch(row[at]) for row in found.rows)
         ]
-        column = numeric[0] if len(numeric) == 1 else None
+        if len(numeric) > 1 and found.entries:
+            raise InputError(
+                f"{found.entries[0].where}: the count could be any of "
+                f'{", ".join(names[at] for at in numeric)}. Name it "count", or remove those columns.'
+            )
+        column = numeric[0] if numeric else None
     for entry, row in zip(found.entries, found.rows, strict=True):
         cell = row[column] if column is not None and column < len(row) else ""
         count = _count(cell or "1")
@@ -97,11 +109,25 @@ def _query_and_count(entry: Entry) -> tuple[str, int | None]:
     cells = entry.cells
     if len(cells) == 1:
         return cells[0], None
-    is_other = [NUMBER.fullmatch(cell) or _DATE.fullmatch(cell) for cell in cells]
-    at = next((at for at, other in enumerate(is_other) if not other), len(cells) - 2)
-    counts = map(_count, [*cells[at + 1 :], *reversed(cells[:at])])
-    count = next((count for count in counts if count is not None), None)
-    is_row = count is not None or "\t" in entry.raw or any(map(_DATE.fullmatch, cells))
+    if len(cells) == 2 and _USUAL_COUNT.fullmatch(cells[1]) and not _NO_QUERY.fullmatch(cells[0]):
+        return cells[0], int(cells[1])  # nearly every line, so it is worth a short way
+    texts = [at for at, cell in enumerate(cells) if not _NO_QUERY.fullmatch(cell)]
+    at = texts[0] if texts else len(cells) - 2
+    beside = [cell for cell in cells[at + 1 :] + cells[:at][::-1] if not _DATE.fullmatch(cell)]
+    count = next((count for count in map(_count, beside) if count is not None), None)
+    if "\t" in entry.raw.strip():
+        if len(texts) > 1:
+            raise InputError(
+                f'{entry.where}: the query could be "{cells[at][:40]}" or "{cells[texts[1]][:40]}". '
+                'Put a header above the log that names "query" and, if it has one, "count".'
+            )
+        if count is None and (fraction := next(filter(_FRACTION.fullmatch, beside), None)):
+            raise InputError(f'{entry.where}: the count "{fraction}" is not a whole number.')
+        return cells[at], count
+    ends_in_its_count = count is not None and texts == list(range(len(cells) - 1))
+    if ends_in_its_count and len(texts) > 1 and '"' not in entry.raw:
+        return entry.raw.rpartition(cells[-1])[0].strip(" ,;|"), count  # 서울, 부산,3
+    is_row = count is not None or any(map(_DATE.fullmatch, cells))
     return cells[at] if is_row else entry.raw.strip(), count  # "서울, 부산" is one query
 
 
