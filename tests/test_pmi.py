@@ -105,6 +105,7 @@ def test_saved_phrases_become_terms(build_texts, tmp_path):
 def test_new_words_make_a_dictionary(build_texts, tmp_path):
     endings = ["가 좋아요 010-1234-5678", "를 샀어요", "의 향", "와 같이", " 추천"]
     texts = [word + ending for word in ("뽀송이지", "세제", "좋은영화") for ending in endings]
+    texts += ["정말 좋은 영화", "좋은 영화였어요", "참 좋은 영화네요"]
     built = build_texts(texts, only="pmi", settings={"pmi.min_count": 1})
     (found,) = built.pmi.new_words().itertuples()
     assert (

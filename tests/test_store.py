@@ -62,7 +62,7 @@ def test_the_same_build_again_does_nothing(sample, out):
     [
         ({"lm.order": 2}, {"lm"}),
         ({"word2vec.dim": 16}, {"word2vec", "classifier"}),
-        ({"terms.stopwords": ["숙소"]}, set(STAGES) - {"documents", "morphemes", "lm"}),
+        ({"terms.stopwords": ["숙소"]}, set(STAGES) - {"documents", "morphemes", "lm", "letters"}),
     ],
 )
 def test_a_setting_rebuilds_its_stage_and_those_after_it(out, setting, rebuilt):

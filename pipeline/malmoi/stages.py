@@ -5,6 +5,7 @@ from pkgutil import resolve_name
 from typing import Any
 
 from malmoi.corpus.documents import documents_stage
+from malmoi.corpus.letters import LETTERS_STAGE
 from malmoi.corpus.morphemes import MORPHEMES
 from malmoi.corpus.terms import TERMS
 from malmoi.inputs.sources import Source
@@ -32,7 +33,7 @@ EVALUATIONS = {
 
 def stages(sources: Sequence[Source], crashes: Sequence[int] = ()) -> list[Stage[Any]]:
     corpus: list[Stage[Any]] = [documents_stage(sources, crashes), MORPHEMES, TERMS]
-    return corpus + [model.stage for model in MODELS.values()]
+    return [*corpus, *(model.stage for model in MODELS.values()), LETTERS_STAGE]
 
 
 STAGES = {stage.name: stage for stage in stages([])}

@@ -26,7 +26,7 @@ class Tokenizer:
             terms = cast(TermsSettings, stages["terms"])
             self._language = Language(morphemes, terms)
         elif isinstance(build, Build) and settings is None:
-            self._language = Language(build.settings("morphemes"), build.settings("terms"))
+            self._language = build.language
         else:
             raise InputError(
                 'Pass either a build, as in Tokenizer(malmoi.load("out")), or settings=.'

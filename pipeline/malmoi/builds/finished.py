@@ -27,6 +27,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
     from malmoi.corpus.index import Index
+    from malmoi.corpus.slots import Slots
     from malmoi.models.vectors.model import Vectors
     from malmoi.queries.rewrite.model import Rewriter
 
@@ -145,10 +146,16 @@ class FinishedBuild:
         return self.model("tfidf").search(query, k=k, method=method)
 
     def concordance(self, word: str, k: int = 20, *, width: int = 40) -> "pd.DataFrame":
-        """A term in its sentences: id, left, match, right. Each side has at most `width` characters."""
+        """A word or phrase in its sentences: id, left, match, right. Each side has at most `width` characters."""
         from malmoi.queries.concordance import concordance
 
-        return concordance(self.tables, self.queries, word, k, width)
+        return concordance(self.tables, self.queries, self.index, word, k, width)
+
+    def trends(self, terms: Texts, *, by: str = "month") -> "pd.DataFrame":
+        """How often words or phrases occur in each period: period, term, count, per_1000 (terms)."""
+        from malmoi.queries.trends import trends
+
+        return trends(self.tables["documents"], self.queries, self.index, as_list(terms), by)
 
     def evaluate(self, kind: str, path: str | Path, **options: Any) -> Figures:
         """Score the build on a file of cases. Options that are None are left out."""
@@ -193,7 +200,7 @@ class FinishedBuild:
     def language(self) -> Language:
         self._check_is_open()
         terms = self.settings("terms") if self.has("terms") else STAGES["terms"].settings()
-        return Language(self.settings("morphemes"), terms)
+        return Language(self.settings("morphemes"), terms, self.tables["learned_words"].read())
 
     @cached_property
     def queries(self) -> QueryReader:
@@ -204,8 +211,14 @@ class FinishedBuild:
     def index(self) -> "Index":
         from malmoi.corpus.index import Index
 
-        is_analysed = self.language.analyzer.name == "kiwi"
-        return Index(self.tables, self.queries.lexicon, matches_variants=is_analysed)
+        is_tokenised = self.language.analyzer.name != "kiwi"
+        return Index(self.tables, self.queries.lexicon, is_tokenised=is_tokenised)
+
+    @cached_property
+    def slots(self) -> "Slots":
+        from malmoi.corpus.slots import Slots
+
+        return Slots(self.index, self.queries.lexicon)
 
     def _load(self, stage: str) -> Any:
         self._check_is_open()

@@ -9,8 +9,11 @@ from malmoi.builds.finished import FinishedBuild
 from malmoi.errors import DamagedError
 from malmoi.inputs.dates import dates_of
 from malmoi.settings import Settings
+from malmoi.stages import STAGES
 from malmoi.store.folder import Folder
 from malmoi.store.manifest import Manifest
+
+_ON_DEMAND = {name for name, stage in STAGES.items() if stage.is_made_on_demand}
 
 
 class GateSettings(Settings):
@@ -41,6 +44,7 @@ def _losses(new: Manifest, live: Manifest, max_lost: float) -> Iterator[str]:
             yield f"its text has {new_terms:,} terms, and the live build's has {live_terms:,}"
 
     lost_stages = [stage for stage in live.stages if live.has(stage) and not new.has(stage)]
+    lost_stages = [stage for stage in lost_stages if stage not in _ON_DEMAND]
     if lost_stages:
         yield f"it lacks stages that the live build has: {', '.join(lost_stages)}"
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from malmoi.errors import InputError, MalmoiError
 from malmoi.stages import STAGES
 from malmoi.store.manifest import Manifest, Output
-from malmoi.store.tables import Table, Tables
+from malmoi.store.tables import MemoryTable, Table, Tables
 
 STAGE_OF_TABLE = {table: stage.name for stage in STAGES.values() for table in stage.writes}
 
@@ -41,13 +41,13 @@ class UsableTables(Mapping[str, Table]):
 
     def __getitem__(self, name: str) -> Table:
         stage = STAGES[STAGE_OF_TABLE[name]]
-        output = usable_output(self._manifest, stage.name)
-        if not self._is_outdated(stage.name):
-            return self._stored[name]
+        is_lacking = stage.is_made_on_demand and not self._manifest.has(stage.name)
+        settings = {} if is_lacking else usable_output(self._manifest, stage.name).settings
+        if not is_lacking and not self._is_outdated(stage.name):
+            # A table that the release did not have yet is empty.
+            return self._stored.get(name) or MemoryTable(stage.writes[name].empty_table())
         if stage.name not in self._remade:
-            self._remade[stage.name] = stage.without_store(
-                self, stage.stored_settings(output.settings)
-            )
+            self._remade[stage.name] = stage.without_store(self, stage.stored_settings(settings))
         return self._remade[stage.name][name]
 
     def __contains__(self, name: object) -> bool:

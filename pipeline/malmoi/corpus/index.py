@@ -1,113 +1,133 @@
-"""Which documents hold a term: as itself, inside a joined term, or with other spacing."""
+"""The one answer to "where does this word or phrase occur?", whatever its spacing and however it was cut.
 
-from collections.abc import Iterator, Mapping, Sequence
-from functools import lru_cache
-from itertools import pairwise
-from typing import NamedTuple
+A phrase occurs where its letters stand from the start of a piece to the end of one, and where its terms
+stand in a row. The first finds 인공 지능 and 국가인공지능위원회, and the second 먹었다 and 방이 깨끗한.
+"""
+
+from collections.abc import Sequence
+from functools import cached_property, lru_cache
 
 import numpy as np
-from scipy import sparse
 
+from malmoi.corpus.letter_index import ENDS_PIECE, ENDS_WORD, LetterIndex, Matches
+from malmoi.corpus.letters import GRAMMAR, WORD, letters_of
 from malmoi.corpus.lexicon import Lexicon
-from malmoi.corpus.postings import Postings, all_of, either, tidied
-from malmoi.corpus.term_ids import Counts, term_counts, term_id_shards
+from malmoi.corpus.phrase import Phrase
+from malmoi.corpus.postings import Postings, counted, either
+from malmoi.corpus.term_ids import TermIds, term_id_shards
+from malmoi.errors import InputError
 from malmoi.store.tables import Tables
-from malmoi.support.arrays import ranges
+from malmoi.support.arrays import Array, offsets_of
+from malmoi.support.jit import jit
 
 _PART_WEIGHT = 0.5  # 왕만두 counts as half a 만두
-_OTHER_READING_WEIGHT = 0.25
-
-
-class Slot(NamedTuple):
-    """A term of a query, with what may stand in for it there."""
-
-    term: str
-    # The term with its neighbour: 게스트하우스 in the query 게스트 하우스.
-    joined: tuple[str, ...] = ()
-    other_reading: tuple[str, ...] = ()
+_LONG = 4  # letters; so many are no accident, even where a piece goes on after them
 
 
 class Index:
-    def __init__(self, tables: Tables, lexicon: Lexicon, *, matches_variants: bool) -> None:
+    def __init__(self, tables: Tables, lexicon: Lexicon, *, is_tokenised: bool) -> None:
+        self._tables = tables
         self._lexicon = lexicon
-        self._matches_variants = matches_variants
+        self.is_tokenised = is_tokenised
         self.documents = tables["documents"].rows
-        doc, term, count = _all_term_counts(tables)
-        self.lengths = np.bincount(doc, weights=count, minlength=self.documents)
+        self.stream = _all_terms(tables)
+        self.lengths = np.bincount(self.stream.doc, minlength=self.documents).astype(np.float64)
+        self._bounds = offsets_of(lexicon.counts)
+        self._rows = _rows_by_term(self.stream.term, self._bounds)
+        self.postings = lru_cache(maxsize=1 << 15)(self._weighted)
 
-        # The counts come by document. A sparse matrix regroups them by term.
-        all_docs = np.arange(self.documents + 1, dtype=np.int32)
-        doc_starts = np.searchsorted(doc, all_docs).astype(np.int32)
-        shape = (self.documents, len(lexicon.terms))
-        by_term = sparse.csr_array((count.astype(np.float32), term, doc_starts), shape).tocsc()
-        self._starts = by_term.indptr
-        self._docs = by_term.indices.astype(np.int32)
-        self._counts = by_term.data
-        self.postings = lru_cache(maxsize=1 << 15)(self._postings)
+    @cached_property
+    def letters(self) -> LetterIndex:
+        return LetterIndex(self._tables["letters"])
 
-    def slots(
-        self, terms: Sequence[str], alternatives: Mapping[str, list[str]] | None = None
-    ) -> list[Slot]:
-        if not self._matches_variants:
-            return list(map(Slot, terms))
-        ids = self._lexicon.ids
-        readings = alternatives or {}
-        # Padded, so that pairs i and i + 1 are the two that hold term i.
-        pairs = ["", *(first + second for first, second in pairwise(terms)), ""]
-        slots = []
-        for i, term in enumerate(terms):
-            joined = [pair for pair in pairs[i : i + 2] if pair in ids]
-            slots.append(Slot(term, tuple(joined), tuple(readings.get(term, ()))))
-        return slots
+    def phrase(self, terms: Sequence[str]) -> Phrase:
+        """The phrase that these terms spell."""
+        return Phrase("" if self.is_tokenised else letters_of("".join(terms)), tuple(terms))
 
-    def holding(
-        self, terms: Sequence[str], alternatives: Mapping[str, list[str]] | None = None
-    ) -> Postings:
-        """The documents that hold every one of some terms."""
-        return all_of([self.postings(slot) for slot in self.slots(terms, alternatives)])
+    def occurrences(self, phrase: Phrase) -> Postings:
+        """The documents that hold it, and how often."""
+        return either([self._as_terms(phrase), counted(self.matches(phrase).docs)])
 
-    def hits(
-        self, terms: Sequence[str], alternatives: Mapping[str, list[str]] | None = None
-    ) -> int:
-        return len(self.holding(terms, alternatives).docs) if terms else 0
+    def require(self, phrase: Phrase, typed: str) -> Postings:
+        """The same, or an error if there are none."""
+        found = self.occurrences(phrase)
+        if not len(found.docs):
+            raise InputError(f'"{typed}" is not a term or phrase of the collection.')
+        return found
 
-    def _postings(self, slot: Slot) -> Postings:
-        lexicon = self._lexicon
-        term = slot.term
-        if slot.joined or slot.other_reading:
-            forms = [self.postings(Slot(term))]
-            forms += [self._exact(lexicon.ids[form]) for form in slot.joined]
-            forms += self._spaced(slot.other_reading, _OTHER_READING_WEIGHT)
-            return either(forms)
+    def matches(self, phrase: Phrase) -> Matches:
+        """Where its letters stand."""
+        if len(phrase.letters) < 2:
+            return Matches(np.zeros(0, np.int32), np.zeros(0, np.int64), np.zeros(0, np.uint8))
+        found = self.letters.find(phrase.letters)
+        is_match = found.kinds & ENDS_PIECE > 0
+        if len(phrase.letters) < _LONG or phrase.letters.isascii():
+            is_whole_word = found.kinds & (WORD | ENDS_WORD) == WORD | ENDS_WORD
+            # The 가지 of 가지 않다 is no aubergine. But what is no term, Kiwi may have misread.
+            may_be_grammar = is_whole_word & (not self._is_known(phrase))
+            is_match &= (found.kinds & GRAMMAR == 0) | may_be_grammar
+        else:
+            is_match |= found.kinds & GRAMMAR == 0
+        return Matches(*(column[is_match] for column in found))
 
-        forms = []
-        if term in lexicon.ids:
-            forms.append(self._exact(lexicon.ids[term]))
-        if self._matches_variants:
-            forms += self._spaced(lexicon.split(term), _PART_WEIGHT)
-            if wholes := lexicon.wholes.get(term):
-                forms.append(self._inside(wholes))
-        return either(forms)
+    def runs(self, terms: Sequence[str]) -> Array:
+        """The rows of `stream` at which these terms stand in a row, inside one sentence."""
+        ids = [self._lexicon.ids.get(term, -1) for term in terms]
+        if not ids or min(ids) < 0:
+            return np.zeros(0, np.int32)
+        rarest = ids.index(max(ids))  # the vocabulary is in the order of the counts
+        rows = self._rows[self._bounds[ids[rarest]] : self._bounds[ids[rarest] + 1]] - rarest
+        if len(ids) == 1:
+            return rows
+        stream = self.stream
+        rows = rows[(rows >= 0) & (rows + len(ids) <= len(stream.term))]
+        for offset, term in enumerate(ids):
+            rows = rows[stream.term[rows + offset] == term]
+        last = rows + len(ids) - 1
+        is_one_sentence = (stream.doc[rows] == stream.doc[last]) & (
+            stream.sentence[rows] == stream.sentence[last]
+        )
+        in_one_sentence: Array = rows[is_one_sentence]
+        return in_one_sentence
 
-    def _inside(self, wholes: list[int]) -> Postings:
-        """The postings of a part, from the ids of the joined terms that hold it."""
-        starts = self._starts[wholes]
-        stops = self._starts[1:][wholes]
-        rows = ranges(starts, stops - starts)
-        return tidied(Postings(self._docs[rows], self._counts[rows] * _PART_WEIGHT))
+    def spellings(self, phrase: Phrase) -> list[tuple[str, ...]]:
+        """The runs of terms that spell it. Kiwi splits a compound in one sentence and not in the next."""
+        whole = "".join(phrase.terms)
+        others = [] if self.is_tokenised else [(whole,), tuple(self._lexicon.split(whole))]
+        return [run for run in dict.fromkeys([phrase.terms, *others]) if run]
 
-    def _spaced(self, parts: Sequence[str], weight: float) -> Iterator[Postings]:
-        if parts:
-            docs, counts = all_of([self._exact(self._lexicon.ids[part]) for part in parts])
-            yield Postings(docs, counts * weight)
+    def _as_terms(self, phrase: Phrase) -> Postings:
+        rows = [self.runs(run) for run in self.spellings(phrase)]
+        return counted(np.sort(self.stream.doc[np.concatenate([np.zeros(0, np.int32), *rows])]))
 
-    def _exact(self, term: int) -> Postings:
-        rows = slice(self._starts[term], self._starts[term + 1])
-        return Postings(self._docs[rows], self._counts[rows])
+    def _is_known(self, phrase: Phrase) -> bool:
+        return phrase.terms == (phrase.letters,) and phrase.letters in self._lexicon.ids
+
+    def _weighted(self, term: str) -> Postings:
+        """For ranking: where it is not the term itself, it counts less."""
+        exact = counted(self.stream.doc[self.runs([term])])
+        if self.is_tokenised:
+            return exact
+        docs, counts = self.occurrences(self.phrase([term]))
+        return either([exact, Postings(docs, counts * np.float32(_PART_WEIGHT))])
 
 
-def _all_term_counts(tables: Tables) -> Counts:
+def _all_terms(tables: Tables) -> TermIds:
     empty = np.zeros(0, np.int32)  # there may be no shard at all
-    shards = [(empty, empty, empty), *term_counts(term_id_shards(tables))]
-    docs, terms, counts = zip(*shards, strict=True)
-    return np.concatenate(docs), np.concatenate(terms), np.concatenate(counts)
+    shards = [TermIds(empty, empty, empty), *term_id_shards(tables)]
+    return TermIds(
+        doc=np.concatenate([shard.doc for shard in shards]),
+        sentence=np.concatenate([shard.sentence for shard in shards]),
+        term=np.concatenate([shard.term for shard in shards]),
+    )
+
+
+@jit
+def _rows_by_term(terms: Array, bounds: Array) -> Array:
+    """A counting sort."""
+    free = bounds.copy()
+    rows = np.empty(len(terms), np.int32)
+    for row, term in enumerate(terms):
+        rows[free[term]] = row
+        free[term] += 1
+    return rows

@@ -1,13 +1,17 @@
-"""Analyses new text as a build analysed its documents: the same normalisation, dictionary and term rules."""
+"""Analyses new text as a build analysed its documents, with its dictionary, learned words and term rules."""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import groupby, pairwise
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
+import pyarrow as pa
 
+from malmoi.corpus.learning.learner import LEARNED_WORDS
+from malmoi.corpus.learning.mender import Mender
 from malmoi.corpus.settings import MorphemesSettings, TermsSettings
 from malmoi.corpus.terms import TermRules
 from malmoi.errors import InputError
@@ -57,16 +61,19 @@ class Analysis:
 
 
 class Language:
-    def __init__(self, morphemes: MorphemesSettings, terms: TermsSettings) -> None:
+    def __init__(
+        self, morphemes: MorphemesSettings, terms: TermsSettings, learned: pa.Table | None = None
+    ) -> None:
         self.analyzer = Analyzer(morphemes.analyzer, morphemes.dictionary, all_cores())
         self.rules = TermRules(terms)
+        self.learned = LEARNED_WORDS.empty_table() if learned is None else learned
 
     def morphemes(self, texts: Sequence[str]) -> Morphemes:
-        return self.analyzer.analyze([self.analyzer.normalize(text).text for text in texts])
+        return self._cut([self.analyzer.normalize(text).text for text in texts])
 
     def analyze(self, texts: Sequence[str]) -> Analysis:
         normalized = [self.analyzer.normalize(text) for text in texts]
-        morphemes = self.analyzer.analyze([text.text for text in normalized])
+        morphemes = self._cut([text.text for text in normalized])
         return Analysis(normalized, morphemes, list(self._terms(morphemes)))
 
     def table(self, texts: Texts) -> "pd.DataFrame":
@@ -87,6 +94,20 @@ class Language:
             "term": _terms_by_row(analysis),
         }
         return pd.DataFrame(columns, copy=False)
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A `Tokenizer` is pickled. The mender cannot be, and is made again."""
+        return {name: value for name, value in vars(self).items() if name != "_mender"}
+
+    @cached_property
+    def _mender(self) -> Mender:
+        return Mender(self.learned)
+
+    def _cut(self, normalized: list[str]) -> Morphemes:
+        morphemes = self.analyzer.analyze(normalized)
+        if not len(self.learned):
+            return morphemes
+        return self._mender.mend_morphemes(normalized, morphemes)
 
     def _terms(self, morphemes: Morphemes) -> Iterator[list[FoundTerm]]:
         """The terms of each text."""

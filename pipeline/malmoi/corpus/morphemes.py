@@ -10,6 +10,8 @@ import pyarrow.compute as pc
 
 from malmoi.corpus.analysis import KEY, LIBRARIES, Texts, analyze_batches, method
 from malmoi.corpus.crashes import remember_crashes
+from malmoi.corpus.learning.learner import LEARNED_WORDS, Learner
+from malmoi.corpus.learning.mender import Mender
 from malmoi.corpus.settings import MorphemesSettings
 from malmoi.corpus.worker import FIELDS
 from malmoi.korean.analyzer import VERSION, Analyzer
@@ -23,6 +25,10 @@ from malmoi.support.arrays import Array, offsets_of
 
 # Per thread: about 1.5 s of analysis, the most that a killed run loses twice over.
 _BATCH_CHARACTERS = 200_000
+_FOR_LEARNING = ("score", "oov")
+_STORED = pa.schema(
+    {"doc": pa.int32(), **{name: FIELDS[name] for name in FIELDS if name not in _FOR_LEARNING}}
+)
 _CACHE_LOST = "A part of the cache is missing or damaged. Its texts are analysed again."
 
 
@@ -37,36 +43,49 @@ class _Shard:
 def _run(tables: Tables, settings: MorphemesSettings, context: Context) -> Batches:
     documents = tables["documents"]
     analyzer = Analyzer(settings.analyzer, settings.dictionary, context.workers)
-    cache = context.cache([method(), settings.model_dump(mode="json")])
+    # Learning mends Kiwi's analyses after they are cached, so a new word analyses no text again.
+    cache = context.cache([method(), settings.model_dump(mode="json", exclude={"learn_words"})])
+    learns = settings.learn_words and settings.analyzer == "kiwi"
+    learner = Learner(settings.dictionary, context) if learns else None
 
     shards: list[_Shard] = []  # filled as the texts are gone through
-    missing = _missing_texts(documents, analyzer, cache, shards, context)
+    missing = _missing_texts(documents, analyzer, cache, shards, learner, context)
     deadly: list[bytes] = []
     for analyses, died_on in analyze_batches(missing, analyzer, context.machine.cluster):
         cache.add(analyses)
         context.counts["analyzed"] += len(analyses)
         deadly += died_on
-
     keys = pa.chunked_array([shard.keys for shard in shards])
     if deadly:
         texts = documents.read("text")["text"].filter(pc.is_in(keys, pa.array(deadly, KEY)))
         remember_crashes(context.cache, texts)
         raise StartAgain("Kiwi dies on some documents. They are rejected, and the build goes on.")
-    sizes = [len(shard.keys) for shard in shards]
-    by_shard = _by_shard(cache, keys, sizes, context).groups(one_by_one=True)
-    for shard, analysis, table in zip(shards, by_shard, documents.shards("text"), strict=True):
-        texts = table["text"].take(pa.array(shard.moved, pa.int64())).to_pylist()
+
+    by_shard = _by_shard(cache, keys, [len(shard.keys) for shard in shards], context)
+    morphemes = _flattened(by_shard)
+    if learner:
+        learned = learner.words(_flattened(by_shard))
+        yield "learned_words", learned
+        if len(learned):
+            morphemes = map(Mender(learned).mend_table, learner.texts(), morphemes)
+    first_doc = 0
+    for shard, table, given in zip(shards, morphemes, documents.shards("text"), strict=True):
+        texts = given["text"].take(pa.array(shard.moved, pa.int64())).to_pylist()
         moved = dict(zip(shard.moved, map(analyzer.normalize, texts), strict=True))
-        analysis = analysis.combine_chunks().sort_by("doc")
-        first_doc = analysis["doc"][0].as_py()
-        yield "morphemes", _flatten(analysis, first_doc, moved)
+        yield "morphemes", _as_stored(table, first_doc, moved)
+        first_doc += len(given)
     yield KEYS_TABLE, pa.table({"key": keys})
 
 
 def _missing_texts(
-    documents: Table, analyzer: Analyzer, cache: Cache, shards: list[_Shard], context: Context
+    documents: Table,
+    analyzer: Analyzer,
+    cache: Cache,
+    shards: list[_Shard],
+    learner: Learner | None,
+    context: Context,
 ) -> Iterator[Texts]:
-    """Normalise every text, note it in `shards`, and give those that the cache lacks in batches."""
+    """Normalise every text, note it in `shards` and the learner, and give those that the cache lacks in batches."""
     known: set[bytes] = set()
     for cached in cache.batches("key"):
         known.update(cached["key"].to_pylist())
@@ -77,10 +96,12 @@ def _missing_texts(
     for table in documents.shards("text"):
         keys = []
         moved = []
+        texts = []
         for row, given in enumerate(table["text"].to_pylist()):
             normalized = analyzer.normalize(given)
             key = blake2b(normalized.text.encode(), digest_size=16).digest()
             keys.append(key)
+            texts.append(normalized.text)
             if normalized.starts is not None:
                 moved.append(row)
             if key not in known:
@@ -93,6 +114,8 @@ def _missing_texts(
                     size = 0
                     context.progress(done + row, documents.rows)
         shards.append(_Shard(pa.array(keys, KEY), moved))
+        if learner:
+            learner.read(texts)
         done += len(table)
     if batch:
         yield batch
@@ -127,16 +150,25 @@ def _by_shard(cache: Cache, keys: pa.ChunkedArray, sizes: list[int], context: Co
     return spill
 
 
-def _flatten(analysis: pa.Table, first_doc: int, moved: dict[int, Normalized]) -> pa.Table:
-    """From a row per document to a row per morpheme, with offsets into the text as given."""
-    columns = {name: pc.list_flatten(analysis[name]) for name in FIELDS}
-    sizes = pc.list_value_length(analysis["start"]).to_numpy()
-    rows = np.repeat(np.arange(len(analysis)), sizes)
+def _flattened(by_shard: Spill) -> Iterator[pa.Table]:
+    """From a row per document to a row per morpheme. `doc` counts from the start of its shard."""
+    for group in by_shard.groups(one_by_one=True, keep=True):
+        analyses = group.combine_chunks().sort_by("doc")
+        columns = {name: pc.list_flatten(analyses[name]) for name in FIELDS}
+        sizes = pc.list_value_length(analyses["start"]).to_numpy()
+        doc = np.repeat(np.arange(len(analyses), dtype=np.int32), sizes)
+        yield pa.table({"doc": doc, **columns})
+
+
+def _as_stored(morphemes: pa.Table, first_doc: int, moved: dict[int, Normalized]) -> pa.Table:
+    """With offsets into the text as given."""
+    columns = {name: morphemes[name] for name in _STORED.names}
+    rows = morphemes["doc"].to_numpy()
     if moved:
         start = columns["start"].to_numpy().copy()
         length = columns["length"].to_numpy().copy()
         columns["start"], columns["length"] = _as_given(start, length, rows, moved)
-    return pa.table({"doc": (rows + first_doc).astype(np.int32), **columns})
+    return pa.table(columns | {"doc": rows + np.int32(first_doc)})
 
 
 def _as_given(
@@ -163,9 +195,11 @@ MORPHEMES = Stage(
     name="morphemes",
     version=VERSION + 2,
     settings=MorphemesSettings,
+    formerly={"learn_words": False},
     reads={"documents": ("text",)},
     writes={
-        "morphemes": pa.schema({"doc": pa.int32(), **FIELDS}),
+        "morphemes": _STORED,
+        "learned_words": LEARNED_WORDS,
         KEYS_TABLE: pa.schema({"key": KEY}),
     },
     libraries=(*LIBRARIES, *MASKING_LIBRARIES),

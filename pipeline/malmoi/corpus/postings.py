@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from malmoi.support.arrays import Array, changes
+from malmoi.support.arrays import Array, bounds_of, changes
 from malmoi.support.jit import jit
 
 
@@ -17,12 +17,10 @@ class Postings(NamedTuple):
 _NOTHING = Postings(np.zeros(0, np.int32), np.zeros(0, np.float32))
 
 
-def tidied(postings: Postings) -> Postings:
-    """From any order and with repeats."""
-    order = np.argsort(postings.docs)
-    docs = postings.docs[order]
-    firsts = np.flatnonzero(changes(docs))
-    return Postings(docs[firsts], np.maximum.reduceat(postings.counts[order], firsts))
+def counted(docs: Array) -> Postings:
+    """From a document for each occurrence, in order."""
+    bounds = bounds_of(changes(docs))
+    return Postings(docs[bounds[:-1]].astype(np.int32), np.diff(bounds).astype(np.float32))
 
 
 def either(forms: Sequence[Postings]) -> Postings:

@@ -27,6 +27,7 @@ _TERM_TAGS = [tag for tags in _PARTS_OF_SPEECH.values() for tag in tags]
 class MorphemesSettings(Settings):
     analyzer: AnalyzerName = "kiwi"
     dictionary: Annotated[tuple[UserWord, ...], BeforeValidator(read_dictionary), NamesFile] = ()
+    learn_words: bool = True
 
 
 class TermsSettings(Settings):

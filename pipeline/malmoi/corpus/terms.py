@@ -69,7 +69,8 @@ def _run(tables: Tables, settings: TermsSettings, context: Context) -> Batches:
         yield "terms", places.take(np.repeat(firsts, sizes)).append_column("term", terms)
     del numbers, phrases
     terms_of.cache_clear()  # its scattered entries would keep the whole heap from being freed
-    yield from counter.tables()
+    learned = tables["learned_words"].read().to_pylist() if "learned_words" in tables else []
+    yield from counter.tables({row["word"]: row["parts"] for row in learned})
 
 
 class _Phrases:
@@ -125,9 +126,12 @@ class _Phrases:
 
 TERMS = Stage(
     name="terms",
-    version=2,
+    version=3,
     settings=TermsSettings,
-    reads={"morphemes": ("doc", "sentence", "form", "tag", "space")},
+    reads={
+        "morphemes": ("doc", "sentence", "form", "tag", "space"),
+        "learned_words": ("word", "parts"),
+    },
     writes={
         "terms": pa.schema({"doc": pa.int32(), "sentence": pa.int32(), "term": CODED}),
         **TABLES,

@@ -2,14 +2,14 @@
 
 from array import array
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from malmoi.korean.negation import negates
-from malmoi.korean.tags import COMMON_NOUN
+from malmoi.corpus.parts import compound_parts
+from malmoi.korean.tags import NOUNS
 from malmoi.korean.terms import LONGEST_TERM, Term, searchable_parts
 from malmoi.store.stage import Batches
 from malmoi.support.arrays import (
@@ -82,7 +82,7 @@ class TermCounter:
         code_of = np.cumsum(df > 0) - 1
         return sizes, coded(code_of[terms], occurring)
 
-    def tables(self) -> Batches:
+    def tables(self, learned: Mapping[str, list[str]]) -> Batches:
         texts = pa.array(list(self._ids), pa.string())
         # The text and the count of each term of each entry.
         row_texts = texts.take(np.array(self._term, np.int32))
@@ -94,8 +94,8 @@ class TermCounter:
         yield "words", self._words_table(row_texts, row_counts)
 
         count_of = dict(zip(terms.to_pylist(), counts.tolist(), strict=True))
-        nouns = terms.filter(pc.equal(pos, COMMON_NOUN)).to_pylist()
-        yield "parts", self._parts_table(count_of, nouns)
+        nouns = terms.filter(pc.is_in(pos, pa.array(NOUNS))).to_pylist()
+        yield "parts", self._parts_table(count_of, nouns, learned)
         yield "function_words", self._function_words_table(count_of)
 
     def _row_tags(self) -> pa.Array:
@@ -111,8 +111,10 @@ class TermCounter:
         words, totals, spaced = _with_commonest(words, pc.binary_join(runs, " "), counts)
         return pa.table([words, totals, pc.split_pattern(spaced, " ")], TABLES["words"].names)
 
-    def _parts_table(self, count_of: Mapping[str, int], nouns: Sequence[str]) -> pa.Table:
-        pairs = set(_heads({noun: count_of[noun] for noun in nouns}))
+    def _parts_table(
+        self, count_of: Mapping[str, int], nouns: Sequence[str], learned: Mapping[str, list[str]]
+    ) -> pa.Table:
+        pairs = set(compound_parts({noun: count_of[noun] for noun in nouns}, learned))
         for term, parts in self._parts.items():
             if term in count_of:
                 pairs.update((part, term) for part in parts)
@@ -155,11 +157,3 @@ def _with_commonest(
     totals = np.diff(offsets_of(table["count_sum"].to_numpy())[bounds])
     order = np.argsort(-totals, kind="stable")
     return texts.take(firsts[order]), totals[order], kinds.take(firsts[order])
-
-
-def _heads(nouns: Mapping[str, int]) -> Iterator[tuple[str, str]]:
-    """Kiwi keeps 물만두 whole. A compound's head comes last and is the commoner word, unlike the 라마 of 드라마."""
-    for noun, count in nouns.items():
-        head = noun[1:]
-        if len(noun) > 2 and not negates(noun[0]) and 2 * nouns.get(head, 0) >= count:
-            yield head, noun

@@ -18,7 +18,7 @@ from malmoi.errors import InputError
 from malmoi.korean.analyzer import Analyzer, Morphemes
 from malmoi.support.arrays import CODED
 
-# The columns of `Morphemes`, as they are cached and stored.
+# The columns of `Morphemes`, as they are cached.
 FIELDS = {
     "sentence": pa.int32(),
     "form": CODED,
@@ -26,6 +26,8 @@ FIELDS = {
     "start": pa.int32(),
     "length": pa.int32(),
     "space": pa.bool_(),
+    "score": pa.int8(),
+    "oov": pa.bool_(),
 }
 
 

@@ -10,20 +10,32 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 
 from malmoi.errors import InputError
+from malmoi.korean.jamo import INITIALS, VOWELS, syllable_of, to_jamo
 from malmoi.korean.normalize import Normalized, normalize
 from malmoi.korean.tags import COMMON_NOUN, NO_TAG, PROPER_NOUN
 from malmoi.support.arrays import Array, changes, offsets_of
 
 AnalyzerName = Literal["kiwi", "whitespace"]
 
-VERSION = 1  # raise it whenever the same normalised text would give other morphemes
+VERSION = 2  # raise it whenever the same normalised text would give other morphemes
 
 # Kiwi's result depends on what it is given at once, so the unit is fixed: one line. A longer line than
 # 2,000 characters, which would cost quadratic time, is cut after a sentence, or else at a space.
 _PIECE = re.compile(r"[^\n]{1,2000}(?=\n|\Z)|[^\n]{1,1998}[.!?] |[^\n]{1,1999} |[^\n]{1,2000}")
 _LINE = re.compile(r"[^\n\r]+")
 _TOKEN = re.compile(r"\S+")
-_FIELDS = [attrgetter(name) for name in ("form", "tag", "start", "len", "sent_position")]
+# Laughter runs into the syllable before it: 최곸ㅋㅋ. Kiwi's own normalize_coda would also take the
+# ㄱ of 가격ㄱㅊ. These are the syllables that do not really end in ㅋ or ㅎ.
+_ENDING_IN = {
+    final: "".join(syllable_of(initial, vowel, final) for initial in INITIALS for vowel in VOWELS)
+    for final in "ㅋㅎ"
+}
+_STRAY_FINAL = re.compile(
+    f"([{_ENDING_IN['ㅋ']}](?=ㅋ)|[{_ENDING_IN['ㅎ']}](?=ㅎ))(?<!부엌)(?<![녘좋놓낳넣닿쌓렇떻랗갛얗맣])(.)"
+)
+_FIELDS = [
+    attrgetter(name) for name in ("form", "tag", "start", "len", "sent_position", "score", "oov")
+]
 
 
 class UserWord(NamedTuple):
@@ -42,6 +54,8 @@ class _Token(NamedTuple):
     start: int
     len: int
     sent_position: int
+    score: float = 0.0
+    oov: bool = False
 
 
 @dataclass(frozen=True)
@@ -55,6 +69,8 @@ class Morphemes:
     length: Array
     sentence: Array
     space: Array  # true where a line begins or white space comes before
+    score: Array  # Kiwi's log probability of it in its place, rounded
+    oov: Array  # true where it is not in Kiwi's dictionary
 
 
 @dataclass(frozen=True)
@@ -84,7 +100,7 @@ class Analyzer:
             sizes.append(len(tokens))
             for column, field in zip(columns, _FIELDS, strict=True):
                 column.extend(map(field, tokens))
-        forms, tags, starts, lengths, sentences = columns
+        forms, tags, starts, lengths, sentences, scores, oov = columns
 
         # From here on, an array has a row per morpheme.
         piece = np.repeat(np.arange(len(pieces)), sizes)
@@ -99,7 +115,10 @@ class Analyzer:
         sentence -= sentence[bounds[text]]
 
         space = _follows_space(piece, start, length)
-        return Morphemes(bounds, forms, tags, start, length, sentence, space)
+        score = np.array(scores).round().clip(-127, 0).astype(np.int8)
+        return Morphemes(
+            bounds, forms, tags, start, length, sentence, space, score, np.array(oov, bool)
+        )
 
     def _tokenize(self, pieces: list[str]) -> Iterable[Sequence[Any]]:
         if self.name == "whitespace":
@@ -109,12 +128,17 @@ class Analyzer:
         from kiwipiepy import Match
 
         # Hashtags and codes are left to the term rules: Kiwi would hide #제주맛집's words in one token.
-        options = {"match_options": Match.EMOJI, "normalize_coda": True}
+        options = {"match_options": Match.EMOJI}
+        pieces = [_STRAY_FINAL.sub(_without_final, piece) for piece in pieces]
         kiwi = load_kiwi(self.words, self.threads)
         if len(pieces) == 1:  # handing one line to another thread only adds delay
             return [kiwi.tokenize(pieces[0], **options)]
         results: Iterator[Sequence[Any]] = kiwi.tokenize(iter(pieces), **options)
         return results
+
+
+def _without_final(match: re.Match[str]) -> str:
+    return syllable_of(*to_jamo(match[1])[:2]) + match[2]
 
 
 def _split_at_spaces(piece: str) -> list[_Token]:

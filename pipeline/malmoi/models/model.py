@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, Protocol
 
 from malmoi.corpus.language import Language
 from malmoi.corpus.lexicon import Lexicon
+from malmoi.corpus.phrase import Phrase
 from malmoi.store.stage import Stage
 from malmoi.store.tables import Tables
 
@@ -14,6 +15,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
     from malmoi.corpus.index import Index
+    from malmoi.corpus.slots import Slots
 
 Figures = Mapping[str, Any]
 
@@ -60,6 +62,8 @@ class Queries(Protocol):
 
     def term_id(self, word: str) -> int: ...
 
+    def phrase(self, text: str) -> Phrase: ...
+
 
 class Built(Protocol):
     """A finished build, as a model sees it."""
@@ -72,6 +76,9 @@ class Built(Protocol):
 
     @property
     def index(self) -> "Index": ...
+
+    @property
+    def slots(self) -> "Slots": ...
 
     @property
     def queries(self) -> Queries: ...

@@ -21,7 +21,7 @@ def _load(build: _Built) -> "Rewriter":
     from malmoi.queries.rewrite.model import Rewriter
 
     vectors = {name: build.model(name) for name in ("word2vec", "fasttext") if build.has(name)}
-    return Rewriter(build.tables, build.settings("rewrite"), build.queries, build.index, vectors)
+    return Rewriter(build.tables, build.settings("rewrite"), build.queries, build.slots, vectors)
 
 
 def review_beside(synonyms: str | Path) -> Path | None:
@@ -51,12 +51,13 @@ def _write_synonyms(
 
 
 def _write_nori(build: Built, path: Path, k: int = 200) -> None:
+    from malmoi.models.new_words import new_words
     from malmoi.queries.engines.nori import dictionary_lines
 
     collection = build.model("rewrite").collection
     own_words = build.settings("morphemes").dictionary
-    new_words = build.model("pmi").new_words(k)["word"] if build.has("pmi") else []
-    lines = dictionary_lines(collection.lexicon, collection.dictionary, new_words, own_words)
+    learned = new_words(build, k, min_count=1)["word"]
+    lines = dictionary_lines(collection.lexicon, collection.dictionary, learned, own_words)
     write_text_lines(lines, path)
 
 

@@ -7,13 +7,16 @@ from functools import lru_cache
 from itertools import pairwise, starmap
 
 from malmoi.corpus.language import FoundTerm, Language, as_list
+from malmoi.corpus.letters import letters_of
 from malmoi.corpus.lexicon import Lexicon
+from malmoi.corpus.phrase import Phrase
 from malmoi.corpus.settings import LONGEST_QUERY
 from malmoi.errors import InputError
 from malmoi.korean.jamo import SYLLABLES
 from malmoi.korean.normalize import Normalized
 from malmoi.korean.particles import PARTICLES, stems_of
 from malmoi.korean.tags import NOUNS
+from malmoi.korean.tails import TAILS
 
 _WORD = re.compile(r"\S+")
 _PLAIN = re.compile(rf"(?:([{SYLLABLES}])(?!\1{{3}})){{2,}}")  # what normalisation leaves as it is
@@ -166,6 +169,17 @@ class QueryReader:
             return word
         query = self.read(word)
         return query.terms[0] if len(query.terms) == 1 else query.normalized.text.strip().lower()
+
+    def phrase(self, text: str) -> Phrase:
+        """What a typed word or phrase stands for, without its last particle or ending."""
+        terms = [text] if text in self.lexicon.ids else self.read(text).terms
+        if self.language.analyzer.name != "kiwi":
+            return Phrase("", tuple(terms))
+        typed = letters_of(self.language.analyzer.normalize(text).text)
+        spelt = letters_of("".join(terms))
+        is_inflected = len(terms) == 1 and spelt != typed and terms[0].endswith("다")
+        has_tail = spelt and typed.removeprefix(spelt) in TAILS
+        return Phrase(spelt if has_tail or is_inflected else typed, tuple(terms))
 
     def term_id(self, word: str) -> int:
         if (term := self.term(word)) not in self.lexicon.ids:

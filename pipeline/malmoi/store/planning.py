@@ -46,6 +46,13 @@ def own_changes(stage: Stage[Any], settings: Settings, previous: Output) -> list
     return changed
 
 
+def has_same_inputs(planned: Output, previous: Output) -> bool:
+    """A later version of a stage may read more than the earlier one did."""
+    if planned.version > previous.version:
+        return previous.inputs.items() <= planned.inputs.items()
+    return previous.inputs == planned.inputs
+
+
 def differing(first: Mapping[str, Any], second: Mapping[str, Any]) -> list[str]:
     return [key for key in {**first, **second} if first.get(key) != second.get(key)]
 

@@ -18,7 +18,7 @@ from malmoi.store.digest import fingerprint
 from malmoi.store.folder import Folder
 from malmoi.store.machine import Machine, give_back_memory
 from malmoi.store.manifest import Manifest, Output
-from malmoi.store.planning import plan, with_needs
+from malmoi.store.planning import has_same_inputs, plan, with_needs
 from malmoi.store.progress import StageResult, Watcher
 from malmoi.store.pruning import drop_unfinished, prune
 from malmoi.store.stage import Context, Skip, Stage
@@ -99,7 +99,7 @@ class Run:
         chosen = stage.stored_settings(previous.settings | given)
         planned = plan(stage, chosen, self.outputs)
         stored = self._find(planned) if planned else None
-        if planned and not stored and chosen == kept and planned.inputs == previous.inputs:
+        if planned and not stored and chosen == kept and has_same_inputs(planned, previous):
             stored = self._find(previous)  # only malmoi or a library has changed
         if stored is None:
             return StageResult("skipped", 0.0, "out of date, and not named in --only")

@@ -32,7 +32,7 @@ class Spill:
             piece = self._write(piece)
         self._pieces.append((piece, offsets_of(sizes)))
 
-    def groups(self, *, one_by_one: bool = False) -> Iterator[pa.Table]:
+    def groups(self, *, one_by_one: bool = False, keep: bool = False) -> Iterator[pa.Table]:
         """The rows of whole parts, in the order of the parts. Tables with other columns get nulls for them."""
         for parts in self._part_ranges(one_by_one):
             spans = [
@@ -40,7 +40,8 @@ class Spill:
             ]
             if any(stop > start for _, start, stop in spans):
                 yield pa.concat_tables([_rows(*span) for span in spans], promote_options="default")
-        self._pieces = []
+        if not keep:  # for another pass
+            self._pieces = []
 
     def _part_ranges(self, one_by_one: bool) -> Iterator[slice]:
         if one_by_one:

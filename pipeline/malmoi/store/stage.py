@@ -70,11 +70,15 @@ class Stage(Generic[S]):
     # Models cannot answer from an output of an earlier version. That is made again in memory, on first use.
     oldest_usable: int = 0
     settings: type[S]
+    # What a setting was in effect, in the releases that did not have it.
+    formerly: Mapping[str, Any] = field(default_factory=dict)
     reads: Mapping[str, tuple[str, ...]]  # table: columns
     writes: Mapping[str, pa.Schema]  # a batch may have further columns after the declared ones
     run: Callable[[Tables, S, Context], Batches]
     # The columns that a setting names.
     also_reads: Callable[[S], Mapping[str, tuple[str, ...]]] = lambda settings: {}
+    # Where a build lacks it, it is made in memory when it is needed, and the gate does not miss it.
+    is_made_on_demand: bool = False
     optional: tuple[str, ...] = ()  # tables that it does without if their stage was skipped
     libraries: tuple[str, ...] = ()  # the distributions whose version decides the result
     data_files: tuple[Path, ...] = ()  # malmoi's own files whose content decides the result
@@ -85,7 +89,7 @@ class Stage(Generic[S]):
         """The settings in a manifest, which another release may have written."""
         known = {key: value for key, value in stored.items() if key in self.settings.model_fields}
         try:
-            return self.settings.model_validate(known)
+            return self.settings.model_validate({**self.formerly, **known})
         except ValidationError as invalid:
             location = invalid.errors()[0]["loc"]
             name = f"{self.name}.{location[0]}" if location else self.name

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 def _load(build: Built) -> "Pmi":
     from malmoi.models.pmi.model import Pmi
 
-    return Pmi(build.tables, build.queries)
+    return Pmi(build)
 
 
 def _write_edges(build: Built, path: Path, k: int = 500) -> None:

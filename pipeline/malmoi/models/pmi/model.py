@@ -7,10 +7,10 @@ import pandas as pd
 
 from malmoi.errors import InputError, hint
 from malmoi.korean.tags import is_noun_or_latin
-from malmoi.models.model import Queries
-from malmoi.models.pmi.new_words import new_words
+from malmoi.models.model import Built
+from malmoi.models.new_words import new_words
+from malmoi.models.pmi.phrase_pairs import PhrasePairs
 from malmoi.models.pmi.stage import MEASURES
-from malmoi.store.tables import Tables
 from malmoi.support.arrays import top
 
 
@@ -20,17 +20,23 @@ class Pmi:
     By default that is npmi × ln(1 + count): PMI alone favours rare pairs.
     """
 
-    def __init__(self, tables: Tables, queries: Queries) -> None:
-        self._tables = tables
-        self._queries = queries
+    def __init__(self, build: Built) -> None:
+        self._build = build
+        self._tables = build.tables
+        self._queries = build.queries
 
     def associations(self, word: str, k: int = 10, *, by: str | None = None) -> pd.DataFrame:
-        """The terms that occur with a word more often than chance: term, count and the measures."""
-        term = self._queries.term_id(word)
-        first_terms = self._pairs["a"].to_numpy()  # sorted as stored
-        start, stop = np.searchsorted(first_terms, np.array([term, term + 1], np.int32))
-        pairs = self._strongest(self._pairs[start:stop], k, by)
-        return pairs.drop(columns="a").rename(columns={"b": "term"})
+        """The terms that occur with a word or phrase more often than chance: term, count and the measures."""
+        term = self._queries.lexicon.ids.get(self._queries.term(word))
+        if term is None or " " in word.strip():
+            phrase = self._queries.phrase(word)
+            self._build.index.require(phrase, word)
+            pairs = self._phrase_pairs(phrase).to_pandas()
+        else:
+            first_terms = self._pairs["a"].to_numpy()  # sorted as stored
+            start, stop = np.searchsorted(first_terms, np.array([term, term + 1], np.int32))
+            pairs = self._pairs[start:stop]
+        return self._strongest(pairs, k, by).drop(columns="a").rename(columns={"b": "term"})
 
     def collocations(
         self, word: str | None = None, k: int = 20, *, by: str | None = None
@@ -63,7 +69,11 @@ class Pmi:
     def new_words(self, k: int = 50, *, min_count: int = 5) -> pd.DataFrame:
         """Recurring words that Kiwi cuts up or does not know: word, count, score, kiwi
         (its reading), example."""
-        return new_words(self._tables["documents"], self._queries.language.analyzer, k, min_count)
+        return new_words(self._build, k, min_count)
+
+    @cached_property
+    def _phrase_pairs(self) -> PhrasePairs:
+        return PhrasePairs(self._build.index, self._queries.lexicon, self._build.settings("pmi"))
 
     @cached_property
     def _pairs(self) -> pd.DataFrame:

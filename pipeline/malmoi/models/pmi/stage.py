@@ -60,10 +60,10 @@ def _in_batches(pairs: Pairs, smoothing: float) -> Iterator[pa.Table]:
     for start in range(0, len(pairs.count), _BATCH):
         rows = slice(start, start + _BATCH)
         batch = replace(pairs, a=pairs.a[rows], b=pairs.b[rows], count=pairs.count[rows])
-        yield _measured(batch, smoothing)
+        yield measured(batch, smoothing)
 
 
-def _measured(pairs: Pairs, smoothing: float) -> pa.Table:
+def measured(pairs: Pairs, smoothing: float) -> pa.Table:
     count = pairs.count.astype(np.float64)
     total = float(pairs.total)
     with_a = pairs.as_a[pairs.a].astype(np.float64)

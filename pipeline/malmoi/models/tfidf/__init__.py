@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 def _load(build: Built) -> "Tfidf":
     from malmoi.models.tfidf.model import Tfidf
 
-    return Tfidf(build.tables, build.settings("tfidf"), build.queries, lambda: build.index)
+    return Tfidf(build.tables, build.settings("tfidf"), build.queries, lambda: build.slots)
 
 
 def _write_sentences(build: Built, path: Path) -> None:

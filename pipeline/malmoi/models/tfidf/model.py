@@ -13,8 +13,8 @@ import pyarrow.compute as pc
 from scipy import sparse
 
 from malmoi.corpus.groups import groups_of
-from malmoi.corpus.index import Index
 from malmoi.corpus.language import Texts, as_list
+from malmoi.corpus.slots import Slots
 from malmoi.errors import InputError, hint
 from malmoi.models.model import Queries
 from malmoi.models.tfidf.settings import TfidfSettings
@@ -29,7 +29,7 @@ _METHODS = ("bm25", "cosine", "likelihood")
 
 class Tfidf:
     def __init__(
-        self, tables: Tables, settings: TfidfSettings, queries: Queries, index: Callable[[], Index]
+        self, tables: Tables, settings: TfidfSettings, queries: Queries, index: Callable[[], Slots]
     ) -> None:
         self._tables = tables
         self._settings = settings

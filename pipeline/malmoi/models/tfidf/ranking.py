@@ -5,7 +5,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from malmoi.corpus.index import Index, Slot
+from malmoi.corpus.slots import Slot, Slots
 from malmoi.models.tfidf.accumulate import Accumulator
 from malmoi.support.arrays import Array
 
@@ -15,7 +15,7 @@ B = 0.75  # length normalisation
 
 
 class Ranker:
-    def __init__(self, index: Index) -> None:
+    def __init__(self, index: Slots) -> None:
         self._index = index
         self._accumulator = Accumulator(index.documents)
         self._total = index.lengths.sum()

@@ -37,7 +37,9 @@ class Vectors:
 
     def vector(self, word: str) -> Array:
         term = self.term(word)
-        vector = self.find(term)
+        vector = self.find(term) if term in self.rows else self._of_phrase(word)
+        if vector is None:
+            vector = self.find(term)
         if vector is None:
             raise InputError(
                 f'"{word}" has no vector: {self._why_not(term)}.{self._near_spellings(term)}'
@@ -109,9 +111,34 @@ class Vectors:
     def _unit_matrix(self) -> Array:
         return unit(self.matrix)
 
+    def _of_phrase(self, text: str) -> Array | None:
+        """A phrase that is also written as one term has that term's vector, and any other its terms' mean."""
+        terms = self._terms_of_phrase(text)
+        if not terms:
+            return None
+        mean: Array = unit(self.matrix[[self.rows[term] for term in terms]]).mean(axis=0)
+        return mean
+
+    def _terms_of_phrase(self, text: str) -> list[str]:
+        """Nothing for a word with a vector, and for an unknown word, whatever Kiwi cuts it into."""
+        lexicon = self._queries.lexicon
+        whole = "".join(self.term(text).split())
+        if text in self.rows or (
+            self._subwords and " " not in text.strip() and not lexicon.parts_of(whole)
+        ):
+            return []
+        if whole in self.rows:
+            return [whole]
+        terms = self._queries.phrase(text).terms if " " in text.strip() else lexicon.split(whole)
+        if not terms and whole in lexicon.wholes:  # it stands only inside longer terms
+            return [lexicon.terms[term] for term in lexicon.wholes[whole] if term < len(self.terms)]
+        return list(terms) if all(term in self.rows for term in terms) else []
+
     def _nearest(self, vector: Array, k: int, without: Collection[str]) -> pd.DataFrame:
         similarity = self.cosines(vector)
         given = {self.term(word) for word in without}
+        for word in without:
+            given.update(self._terms_of_phrase(word))
         candidates = top(similarity, k + len(given))
         others = [row for row in candidates if self.terms[row] not in given]
         best = others[: max(k, 0)]

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from malmoi.corpus.index import Index
+from malmoi.corpus.slots import Slots
 from malmoi.korean.jamo import is_korean
 from malmoi.korean.negation import negates
 from malmoi.korean.sounds import looks_foreign
@@ -38,7 +38,7 @@ class Candidates:
         self,
         collection: Collection,
         queries: QueryReader,
-        index: Index,
+        index: Slots,
         guard: Guard,
         vectors: "Vectors | None",
         reference: Table,

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import permutations
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from malmoi.corpus.index import Index
+from malmoi.corpus.slots import Slots
 from malmoi.korean.kiwi_dictionary import KiwiDictionary
 from malmoi.queries.reading import Query, QueryReader
 from malmoi.queries.rewrite.candidates import Candidates
@@ -42,7 +42,7 @@ class Rewriter:
         tables: Tables,
         settings: RewriteSettings,
         queries: QueryReader,
-        index: Index,
+        index: Slots,
         vectors: Mapping[str, "Vectors"],
     ) -> None:
         self._threshold, self._queries, self._index = settings.threshold, queries, index

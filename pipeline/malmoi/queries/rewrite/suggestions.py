@@ -6,8 +6,8 @@ from functools import lru_cache
 from itertools import islice
 from typing import Any
 
-from malmoi.corpus.index import Index, Slot
 from malmoi.corpus.postings import meet
+from malmoi.corpus.slots import Slot, Slots
 from malmoi.korean.negation import NEGATE_WHAT_FOLLOWS, NEGATE_WHAT_PRECEDES
 from malmoi.korean.normalize import masked
 from malmoi.queries.reading import Query, QueryWord
@@ -26,7 +26,7 @@ class Suggestions:
         self,
         variants: Table,
         collection: Collection,
-        index: Index,
+        index: Slots,
         guard: Guard,
         neighbours: Callable[[str], list[str]],
     ) -> None:

@@ -77,10 +77,10 @@ class Gallery:
         By default the `k` common nouns whose share changes most.
         """
         if terms is None:
-            return trends.trends(self._build, self._nouns["term"].head(300), by, k)
-        ids = [self._queries.term_id(term) for term in as_list(terms)]
-        distinct_ids = list(dict.fromkeys(ids))
-        chosen = self._vocabulary["term"].iloc[distinct_ids]
+            return trends.trends(self._build, self._nouns["term"].head(300).tolist(), by, k)
+        chosen = list(dict.fromkeys(as_list(terms)))
+        for text in chosen:
+            self._build.index.require(self._queries.phrase(text), text)
         return trends.trends(self._build, chosen, by, len(chosen))
 
     @cached_property

@@ -7,7 +7,6 @@ import pyarrow as pa
 
 from malmoi.builds.finished import FinishedBuild
 from malmoi.corpus.groups import groups_of
-from malmoi.corpus.term_ids import term_id_shards
 from malmoi.errors import InputError, hint
 from malmoi.inputs.dates import dates_of
 from malmoi.show.plots.plot import COLOURS, Plot, panels, showable
@@ -20,24 +19,26 @@ _LEAST_SHARE = 0.02  # of the median period's terms; in a smaller period one doc
 _PRIOR_COUNT = 100  # keeps a rare term from winning by chance
 
 
-def trends(build: FinishedBuild, terms: pd.Series, by: str | None, k: int) -> Plot:
-    """The `k` of these terms, indexed by their ids, whose share changes most between periods."""
+def trends(build: FinishedBuild, terms: list[str], by: str | None, k: int) -> Plot:
+    """The `k` of these words or phrases whose share changes most between periods."""
     dates = _dates(build)
     by = by or _fitting_period(dates)
     if by not in _LONGEST_SPAN:
         raise InputError(f'"{by}" is not a period. {hint(by, _LONGEST_SPAN)}')
     names, period_of = groups_of(build.stored("documents"), by)
-    counts = _counts(build, terms.index.to_numpy(), period_of, len(names))
-
-    sizes = counts.sum(axis=1)
+    counts = build.trends(terms, by=by)["count"].to_numpy().reshape(len(terms), len(names)).T
+    is_dated = period_of >= 0
+    sizes = np.bincount(period_of[is_dated], build.index.lengths[is_dated], len(names))
     kept = np.flatnonzero(sizes > _LEAST_SHARE * np.median(sizes))
     if len(kept) < 2:
         raise InputError(f"The documents do not span more than one {by}.")
-    counts = counts[kept, :-1]  # without the column of all other terms
+    counts = counts[kept]
     sizes = sizes[kept, None]
 
     chosen = _most_changing(counts, sizes, k)
-    rates = pd.DataFrame(1000 * counts[:, chosen] / sizes, columns=terms.to_numpy()[chosen])
+    rates = pd.DataFrame(
+        1000 * counts[:, chosen] / sizes, columns=[terms[column] for column in chosen]
+    )
     first_dates = dates.groupby(period_of).min().loc[kept]
     rates.index = pd.Index(first_dates.dt.strftime("%Y-%m-%d"), name="date")
     rows = rates.melt(var_name="term", value_name="rate", ignore_index=False).reset_index()
@@ -80,15 +81,3 @@ def _dates(build: FinishedBuild) -> pd.Series:
         if dates.null_count < len(dates):
             return dates.to_pandas(date_as_object=False)
     raise InputError("The documents have no dates. Build with --date COL.")
-
-
-def _counts(build: FinishedBuild, ids: Array, period_of: Array, periods: int) -> Array:
-    """A row per period, a column per term, and a last column for all other terms."""
-    tables = {name: build.stored(name) for name in ("vocabulary", "terms")}
-    column_of = np.full(tables["vocabulary"].rows, len(ids))
-    column_of[ids] = np.arange(len(ids))
-    # Undated documents, in period -1, fall in an extra last row.
-    counts = np.zeros((periods + 1, len(ids) + 1), np.int64)
-    for shard in term_id_shards(tables):
-        np.add.at(counts, (period_of[shard.doc], column_of[shard.term]), 1)
-    return counts[:-1]

@@ -7,6 +7,7 @@ import pandas as pd
 
 from malmoi.builds.diff import between
 from malmoi.builds.finished import FinishedBuild
+from malmoi.models.new_words import new_words as find_new_words
 from malmoi.store.folder import Folder
 
 _ROWS = 10
@@ -25,9 +26,9 @@ def sizes(build: FinishedBuild) -> dict[str, int]:
 
 
 def new_words(build: FinishedBuild) -> pd.DataFrame | None:
-    if not build.has("pmi"):
+    if not build.has("morphemes"):
         return None
-    return build.pmi.new_words(15).drop(columns="score")
+    return find_new_words(build, k=15, min_count=1).drop(columns="score")
 
 
 def rejected(build: FinishedBuild) -> dict[str, pd.DataFrame]:

@@ -1,0 +1,1 @@
+"""Learns the collection's own words, and mends Kiwi's analysis wherever it cut one of them otherwise."""

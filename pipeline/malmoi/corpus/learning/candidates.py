@@ -1,0 +1,56 @@
+"""The strings that keep standing alone or before a particle, from the text alone."""
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from malmoi.corpus.learning.runs import NO_TAIL, TAIL_LIST, Runs, splits_of
+from malmoi.store.spill import Spill
+from malmoi.support.arrays import count_distinct
+
+PARTS = 256  # by first syllable, so that a word meets all its forms in one part
+
+_CASES = sorted({tail.case for tail in TAIL_LIST})  # the first is "", for none
+# By tail. The last entry serves NO_TAIL.
+_CASE_OF_TAIL = np.array([*(_CASES.index(tail.case) for tail in TAIL_LIST), 0])
+_IS_OBJECT = np.array([*(tail.case == "JKO" for tail in TAIL_LIST), False])
+
+
+class Candidates:
+    def __init__(self, spill: Spill) -> None:
+        self._spill = spill
+        self.runs = 0
+        self.objects = 0  # the runs that end in 을 or 를; known once `table` has run
+
+    def count(self, runs: Runs) -> None:
+        distinct = runs.text.dictionary
+        counts = np.bincount(runs.text.indices, minlength=len(distinct))
+        parts = runs.first_syllables() % PARTS
+        self._spill.add(pa.table({"run": distinct, "count": counts}), parts)
+        self.runs += len(runs.start)
+
+    def table(self, least: int) -> pa.Table:
+        """In the order of `word`: its `count`, how often it is `bare` or `cased`, and in how many `cases`."""
+        tables = [self._of_group(group, least) for group in self._spill.groups()]
+        return pa.concat_tables(tables).sort_by("word").combine_chunks()
+
+    def _of_group(self, group: pa.Table, least: int) -> pa.Table:
+        runs = group.group_by("run").aggregate([("count", "sum")])
+        splits = splits_of(runs["run"].combine_chunks())
+        count = runs["count_sum"].to_numpy()[splits["run"].to_numpy()]
+        tail = splits["tail"].to_numpy()
+        self.objects += int(count[_IS_OBJECT[tail]].sum())
+
+        words = splits["word"].combine_chunks().dictionary_encode()
+        word = words.indices.to_numpy().astype(np.int64)
+        size = len(words.dictionary)
+        case = _CASE_OF_TAIL[tail]
+        word_cases, _ = count_distinct((word * len(_CASES) + case)[case > 0])
+        columns = {
+            "word": words.dictionary,
+            "count": np.bincount(word, count, size).astype(np.int64),
+            "bare": np.bincount(word, count * (tail == NO_TAIL), size).astype(np.int64),
+            "cased": np.bincount(word, count * (case > 0), size).astype(np.int64),
+            "cases": np.bincount(word_cases // len(_CASES), minlength=size),
+        }
+        return pa.table(columns).filter(pc.field("count") >= least)

@@ -1,0 +1,112 @@
+"""Finds a string of letters in the documents, through the first two letters of every piece."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from malmoi.corpus.letters import GRAMMAR, PIECE, SENTENCE, WORD
+from malmoi.store.tables import Table
+from malmoi.support.arrays import Array, offsets_of
+from malmoi.support.jit import jit
+
+_BUCKETS = 1 << 20
+
+# What a match is like, beside WORD and GRAMMAR: it begins a word, and it holds such a letter.
+ENDS_PIECE = 16
+ENDS_WORD = 32
+
+
+class Matches(NamedTuple):
+    """In the order of the text."""
+
+    docs: Array
+    positions: Array  # in `LetterIndex.letters`
+    kinds: Array
+
+
+class LetterIndex:
+    def __init__(self, table: Table) -> None:
+        letters = []
+        marks = []
+        lengths = []
+        for shard in table.shards("letters", "marks"):
+            own_marks = shard["marks"].combine_chunks()
+            offsets = np.frombuffer(own_marks.buffers()[1], np.int64)[: len(shard) + 1]
+            lengths.append(np.diff(offsets))
+            marks.append(np.frombuffer(own_marks.buffers()[2], np.uint8)[: offsets[-1]])
+            texts = shard["letters"].combine_chunks().buffers()
+            size = np.frombuffer(texts[1], np.int64)[len(shard)]
+            text = texts[2][:size].to_pybytes().decode()
+            letters.append(np.frombuffer(text.encode("utf-16-le"), np.uint16))
+        # One more, so that every letter has a next one.
+        self.letters = np.concatenate([*letters, np.zeros(1, np.uint16)])
+        self.marks = np.concatenate([*marks, np.full(1, WORD | PIECE, np.uint8)])
+        self.starts = offsets_of(np.concatenate(lengths))  # of the documents
+        self._bounds, self._entries = _by_bucket(self.letters, self.marks, self.starts)
+
+    def find(self, letters: str) -> Matches:
+        """Wherever two or more letters begin a piece, and no sentence ends among them."""
+        wanted = np.frombuffer(letters.encode("utf-16-le"), np.uint16)
+        return Matches(
+            *_find(wanted, self.letters, self.marks, self.starts, self._bounds, self._entries)
+        )
+
+    def text(self, start: int, stop: int) -> str:
+        return self.letters[start:stop].tobytes().decode("utf-16-le")
+
+
+@jit
+def _bucket(first: int, second: int) -> int:
+    return (first * 11_173 + second) * 40_503 % _BUCKETS
+
+
+@jit
+def _by_bucket(letters: Array, marks: Array, starts: Array) -> tuple[Array, Array]:
+    """A counting sort of the pieces' positions, each with its document."""
+    bounds = np.zeros(_BUCKETS + 1, np.int64)
+    for at in range(len(letters) - 1):
+        if marks[at] & PIECE:
+            bounds[_bucket(letters[at], letters[at + 1]) + 1] += 1
+    bounds = np.cumsum(bounds)
+    free = bounds.copy()
+    entries = np.empty((bounds[-1], 2), np.uint32)
+    for doc in range(len(starts) - 1):
+        for at in range(starts[doc], starts[doc + 1]):
+            if marks[at] & PIECE:
+                bucket = _bucket(letters[at], letters[at + 1])
+                entries[free[bucket], 0] = at
+                entries[free[bucket], 1] = doc
+                free[bucket] += 1
+    return bounds, entries
+
+
+@jit
+def _find(
+    wanted: Array, letters: Array, marks: Array, starts: Array, bounds: Array, entries: Array
+) -> tuple[Array, Array, Array]:
+    bucket = _bucket(wanted[0], wanted[1]) if len(wanted) > 1 else 0
+    most = bounds[bucket + 1] - bounds[bucket] if len(wanted) > 1 else 0
+    docs = np.empty(most, np.int32)
+    positions = np.empty(most, np.int64)
+    kinds = np.empty(most, np.uint8)
+    size = 0
+    for entry in range(bounds[bucket], bounds[bucket] + most):
+        at = np.int64(entries[entry, 0])
+        end = at + len(wanted)
+        if end >= len(letters) or letters[end - 1] != wanted[-1]:
+            continue
+        same = 0
+        inside = 0
+        while same < len(wanted) and letters[at + same] == wanted[same]:
+            inside |= marks[at + same] & (GRAMMAR | SENTENCE if same else GRAMMAR)
+            same += 1
+        doc = entries[entry, 1]
+        if same < len(wanted) or inside & SENTENCE or end > starts[doc + 1]:
+            continue
+        docs[size] = doc
+        positions[size] = at
+        kinds[size] = inside | marks[at] & WORD
+        kinds[size] |= ENDS_PIECE if marks[end] & PIECE else 0
+        kinds[size] |= ENDS_WORD if marks[end] & WORD else 0
+        size += 1
+    return docs[:size].copy(), positions[:size].copy(), kinds[:size].copy()
