@@ -18,7 +18,7 @@ def bare(texts, *, as_malmoi):
     kiwi, options = Kiwi(num_workers=all_cores(), load_multi_dict=not as_malmoi), {}
     if as_malmoi:
         kiwi.global_config.cutoff_threshold = 5
-        options = {"match_options": Match.EMOJI, "normalize_coda": True}
+        options = {"match_options": Match.EMOJI}
     for _ in kiwi.tokenize(iter(texts), **options):
         pass
 

@@ -133,7 +133,7 @@ def test_the_next_night_loses_nothing(project, folder, tmp_path):
 def test_a_build_of_one_stage_keeps_the_others(project):
     settings = {"lm.order": 2, "morphemes.learn_words": False}  # so that their inputs stay the same
     built = malmoi.build(project / "recipe.toml", only="lm", settings=settings)
-    assert stages_in("skipped", built) == set()
+    assert stages_in("skipped", built) <= {"letters"}  # which it never had
     assert built.rewrite("겟하")["rewritten"] == "게스트하우스"
 
 
