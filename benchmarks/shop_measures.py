@@ -13,7 +13,7 @@ from common import DATA
 LEAST_SEARCHES = 300
 KINDS = {
     "여성의류|남성의류": {"musinsa", "w_clothes", "m_clothes"},
-    "여성신발|남성신발": {"shoes"},
+    "여성신발|남성신발": {"w_shoes", "men_shoes"},
     "여성가방|남성가방": {"bag"},
     "> 시계": {"clock"},
     "> 주얼리": {"Jewelry"},
@@ -112,7 +112,7 @@ class Shop:
 
     def _own(self, frame, column):
         """This half of a list, shuffled."""
-        is_fitting = frame[column].map(lambda text: zlib.crc32(text.encode()) % 2 == 0)
+        is_fitting = frame[column].map(lambda text: zlib.crc32(text.encode()) // 2 % 2 == 0)
         return frame[is_fitting == (self.half == "fitting")].sample(frac=1, random_state=1)
 
 

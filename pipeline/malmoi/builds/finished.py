@@ -1,6 +1,6 @@
 """A finished build: its tables, and the models that answer from them."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import asdict
 from functools import cached_property, partial
 from inspect import signature
@@ -29,7 +29,12 @@ if TYPE_CHECKING:
     from malmoi.corpus.index import Index
     from malmoi.corpus.slots import Slots
     from malmoi.models.vectors.model import Vectors
+    from malmoi.queries.completion.completer import Completer
     from malmoi.queries.rewrite.model import Rewriter
+    from malmoi.queries.search.filters import Documents, Where
+    from malmoi.queries.search.head import Heads
+    from malmoi.queries.search.matching import Matcher
+    from malmoi.queries.search.searcher import Searcher
 
 T = TypeVar("T")
 
@@ -139,11 +144,29 @@ class FinishedBuild:
             return self._as_result(self.rewriter(query))
         return list(map(self._as_result, self.rewriter.all(as_list(query))))
 
-    def search(self, query: str, k: int = 10, *, method: str = "bm25") -> "pd.DataFrame":
-        """`tfidf.search` for the rewritten query, which the result holds as `attrs["query"]`."""
-        if self.has("rewrite"):
-            query = self.rewriter(query, suggest=False)["rewritten"]
-        return self.model("tfidf").search(query, k=k, method=method)
+    def search(
+        self,
+        query: str,
+        k: int = 10,
+        *,
+        method: str = "bm25",
+        where: "Where | None" = None,
+        columns: Sequence[str] | None = None,
+        exact: bool = False,
+    ) -> "pd.DataFrame":
+        """The best documents: id, score, text, match, and `columns`. `attrs["query"]` holds the repaired query."""
+        if method == "bm25" and not exact:
+            return self._searcher.search(query, k, where, columns or ())
+        rank = partial(self.model("tfidf").rank, method=method)
+        return self._searcher.search_with(rank, query, k, where, columns or (), exact=exact)
+
+    def hits(self, query: str) -> int:
+        """How many documents hold every word of a query as it was typed."""
+        return self.matcher.hits(self.queries.path(query))
+
+    def complete(self, text: str, k: int = 10) -> "pd.DataFrame":
+        """The queries that a half-typed one may become: query, hits."""
+        return self._completer(text, k)
 
     def concordance(self, word: str, k: int = 20, *, width: int = 40) -> "pd.DataFrame":
         """A word or phrase in its sentences: id, left, match, right. Each side has at most `width` characters."""
@@ -219,6 +242,41 @@ class FinishedBuild:
         from malmoi.corpus.slots import Slots
 
         return Slots(self.index, self.queries.lexicon)
+
+    @cached_property
+    def matcher(self) -> "Matcher":
+        from malmoi.queries.search.matching import Matcher
+
+        return Matcher(self.index)
+
+    @cached_property
+    def heads(self) -> "Heads":
+        from malmoi.queries.search.head import Heads
+
+        return Heads(self.index, self.queries.lexicon, self.matcher)
+
+    @cached_property
+    def _documents(self) -> "Documents":
+        from malmoi.queries.search.filters import Documents
+
+        given = self.manifest.stages["documents"].settings
+        names = {given[role]: role for role in ("id", "label") if given.get(role)}
+        return Documents(self.tables["documents"], names)
+
+    @cached_property
+    def _searcher(self) -> "Searcher":
+        from malmoi.queries.search.searcher import Searcher
+
+        rewriter = self.rewriter if self.has("rewrite") else None
+        vectors = self.vectors() if self.has("word2vec") or self.has("fasttext") else None
+        return Searcher(self._documents, self.queries, self.index, self.heads, rewriter, vectors)
+
+    @cached_property
+    def _completer(self) -> "Completer":
+        from malmoi.queries.completion.completer import Completer
+
+        log = self.tables["query_log"].read() if self.has("rewrite") else None
+        return Completer(self.tables, self.queries.lexicon, self.index, self.hits, log)
 
     def _load(self, stage: str) -> Any:
         self._check_is_open()

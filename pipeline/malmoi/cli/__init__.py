@@ -43,6 +43,7 @@ _COMMANDS = (
     text.analyze,
     rewriting.rewrite,
     queries.search,
+    queries.complete,
     queries.similar,
     counting.keywords,
     counting.topics,

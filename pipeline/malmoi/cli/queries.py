@@ -8,6 +8,7 @@ import typer
 import malmoi
 from malmoi.cli.options import Csv, Json, Model, Out, Top
 from malmoi.cli.output import printable, show_frame
+from malmoi.errors import InputError
 
 _LONGEST_EXCERPT = 150  # characters of a document in the table
 
@@ -23,17 +24,29 @@ def search(
     exact: Annotated[
         bool, typer.Option("--exact", help="Search for the query as typed, without rewriting.")
     ] = False,
+    where: Annotated[
+        list[str] | None,
+        typer.Option(metavar="COL=VALUE", help="Only these documents. Dates: date=FROM..TO."),
+    ] = None,
+    columns: Annotated[
+        list[str] | None,
+        typer.Option("--columns", "--column", metavar="COL", help="Show this column too."),
+    ] = None,
     csv: Csv = None,
     as_json: Json = False,
 ) -> None:
     """Find the documents that match a query best."""
+    from malmoi.queries.search.filters import column_names, conditions
+
     built = malmoi.load(out)
+    if like and (where or columns):
+        raise InputError("--where and --columns do not go with --like.")
     if like:
         found = built.tfidf.similar(query, k)
-    elif exact:
-        found = built.tfidf.search(query, k, method=method)
     else:
-        found = built.search(query, k, method=method)
+        chosen = conditions(where or (), "=")
+        shown = column_names(columns or ())
+        found = built.search(query, k, method=method, where=chosen, columns=shown, exact=exact)
 
     searched = found.attrs.get("query", query)
     if searched != query:
@@ -51,6 +64,17 @@ def search(
 
 def _excerpt(text: str) -> str:
     return text if len(text) <= _LONGEST_EXCERPT else text[:_LONGEST_EXCERPT] + "…"
+
+
+def complete(
+    out: Out,
+    text: Annotated[str, typer.Argument(metavar="TEXT")],
+    k: Top = 10,
+    csv: Csv = None,
+    as_json: Json = False,
+) -> None:
+    """List the queries that a half-typed one may become."""
+    show_frame(malmoi.load(out).complete(text, k), as_json=as_json, csv=csv)
 
 
 def similar(

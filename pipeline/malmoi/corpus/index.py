@@ -35,6 +35,7 @@ class Index:
         self._bounds = offsets_of(lexicon.counts)
         self._rows = _rows_by_term(self.stream.term, self._bounds)
         self.postings = lru_cache(maxsize=1 << 15)(self._weighted)
+        self.as_phrase = lru_cache(maxsize=1 << 12)(self._as_phrase)
 
     @cached_property
     def letters(self) -> LetterIndex:
@@ -60,6 +61,8 @@ class Index:
         if len(phrase.letters) < 2:
             return Matches(np.zeros(0, np.int32), np.zeros(0, np.int64), np.zeros(0, np.uint8))
         found = self.letters.find(phrase.letters)
+        if not len(found.docs):
+            return found
         is_match = found.kinds & ENDS_PIECE > 0
         if len(phrase.letters) < _LONG or phrase.letters.isascii():
             is_whole_word = found.kinds & (WORD | ENDS_WORD) == WORD | ENDS_WORD
@@ -69,6 +72,13 @@ class Index:
         else:
             is_match |= found.kinds & GRAMMAR == 0
         return Matches(*(column[is_match] for column in found))
+
+    def beginning_with(self, word: str) -> Postings:
+        """The documents with a name that goes on after these letters: 카카오뱅크 for 카카오."""
+        if self.is_tokenised or len(word) < 2:
+            return either([])
+        found = self.letters.find(letters_of(word))
+        return counted(found.docs[found.kinds & (WORD | GRAMMAR | ENDS_WORD) == WORD])
 
     def runs(self, terms: Sequence[str]) -> Array:
         """The rows of `stream` at which these terms stand in a row, inside one sentence."""
@@ -95,6 +105,12 @@ class Index:
         whole = "".join(phrase.terms)
         others = [] if self.is_tokenised else [(whole,), tuple(self._lexicon.split(whole))]
         return [run for run in dict.fromkeys([phrase.terms, *others]) if run]
+
+    def _as_phrase(self, letters: str) -> tuple[Postings, Postings]:
+        """The documents that hold these letters in a row, and those in which they are whole words."""
+        found = self.matches(Phrase(letters, (letters,)))
+        is_whole = found.kinds & (WORD | ENDS_WORD) == WORD | ENDS_WORD
+        return counted(found.docs), counted(found.docs[is_whole])
 
     def _as_terms(self, phrase: Phrase) -> Postings:
         rows = [self.runs(run) for run in self.spellings(phrase)]

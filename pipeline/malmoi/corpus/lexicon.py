@@ -49,6 +49,10 @@ class Lexicon:
         return np.asarray(self._words["count"])
 
     @cached_property
+    def parts(self) -> list[str]:
+        return list(self._tables["parts"].read("part")["part"].unique().to_pylist())
+
+    @cached_property
     def wholes(self) -> dict[str, list[int]]:
         """For a part, the ids of the terms that hold it: 만두 gives 왕만두."""
         parts = self._tables["parts"].read()

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from malmoi.support.arrays import Array, bounds_of, changes
+from malmoi.support.arrays import Array
 from malmoi.support.jit import jit
 
 
@@ -19,8 +19,7 @@ _NOTHING = Postings(np.zeros(0, np.int32), np.zeros(0, np.float32))
 
 def counted(docs: Array) -> Postings:
     """From a document for each occurrence, in order."""
-    bounds = bounds_of(changes(docs))
-    return Postings(docs[bounds[:-1]].astype(np.int32), np.diff(bounds).astype(np.float32))
+    return Postings(*_counted(docs))
 
 
 def either(forms: Sequence[Postings]) -> Postings:
@@ -45,6 +44,18 @@ def meet(first: Postings, second: Postings) -> bool:
     shorter, longer = (first, second) if len(first.docs) < len(second.docs) else (second, first)
     docs, _ = _shared(*shorter, *longer, 1)
     return len(docs) > 0
+
+
+@jit
+def _counted(docs: Array) -> tuple[Array, Array]:
+    distinct = np.empty(len(docs), np.int32)
+    counts = np.zeros(len(docs), np.float32)
+    size = 0
+    for i, doc in enumerate(docs):
+        size += i == 0 or doc != docs[i - 1]
+        distinct[size - 1] = doc
+        counts[size - 1] += 1
+    return distinct[:size], counts[:size]
 
 
 @jit

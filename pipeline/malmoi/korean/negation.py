@@ -10,6 +10,11 @@ NEGATE_WHAT_PRECEDES = frozenset(
     [*NEGATIONS - NEGATE_WHAT_FOLLOWS, *NEGATING_NOUNS, "빼다", "말고"]
 )
 
+# How a title says that something lacks a thing: 무기모, 논기모, 기모 없음.
+ABSENT_PREFIXES = "무논노"
+ABSENT_SUFFIXES = ("없다", "없이", "없음", "없는", "프리", "제외")
+ABSENT = re.compile(r"[이가]? ?(?:없(?:는|이|음|다|어요|고)|제외)")
+
 # As morphemes.
 NEGATING_AUXILIARIES = frozenset(["않", "못하", "말", "아니하", "없"])
 NEGATING_PREFIXES = frozenset("비불부무미")

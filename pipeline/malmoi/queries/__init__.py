@@ -10,18 +10,29 @@ from malmoi.support.files import user_path, write_text_lines
 
 if TYPE_CHECKING:
     from malmoi.queries.rewrite.model import Rewriter
+    from malmoi.queries.search.head import Heads
+    from malmoi.queries.search.matching import Matcher
 
 
 class _Built(Built, Protocol):
     @property
     def queries(self) -> QueryReader: ...
 
+    @property
+    def matcher(self) -> "Matcher": ...
+
+    @property
+    def heads(self) -> "Heads": ...
+
 
 def _load(build: _Built) -> "Rewriter":
     from malmoi.queries.rewrite.model import Rewriter
 
     vectors = {name: build.model(name) for name in ("word2vec", "fasttext") if build.has(name)}
-    return Rewriter(build.tables, build.settings("rewrite"), build.queries, build.slots, vectors)
+    settings = build.settings("rewrite")
+    return Rewriter(
+        build.tables, settings, build.queries, build.slots, build.matcher, build.heads, vectors
+    )
 
 
 def review_beside(synonyms: str | Path) -> Path | None:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from itertools import pairwise, starmap
 
 from malmoi.corpus.language import FoundTerm, Language, as_list
@@ -15,14 +15,18 @@ from malmoi.errors import InputError
 from malmoi.korean.jamo import SYLLABLES
 from malmoi.korean.normalize import Normalized
 from malmoi.korean.particles import PARTICLES, stems_of
-from malmoi.korean.tags import NOUNS
+from malmoi.korean.tags import NOUNS, PREDICATES
 from malmoi.korean.tails import TAILS
+from malmoi.queries.path import GRAMMAR_COST, Edge, Path, PathFinder, Step
 
 _WORD = re.compile(r"\S+")
 _PLAIN = re.compile(rf"(?:([{SYLLABLES}])(?!\1{{3}})){{2,}}")  # what normalisation leaves as it is
 _CORE = re.compile(r"\w(?:.*\w)?")
 # Kiwi now and then takes 있는 for a noun. A reading that is this much rarer than the other is such a slip.
 SLIP_RATIO = 30
+_LEAST_PREDICATES = 0.03  # the share of verbs and adjectives among the terms of prose
+_INFLECTION = re.compile(".[는은한운된요다]")
+_KIWI_BONUS = 1.0  # it has seen the sentence
 _LEAST_PLAIN_COUNT = 20
 _ENDINGS = "기게고지자면니네나든던는은을음어아서며"
 
@@ -65,10 +69,20 @@ def _moved(word: QueryWord, by: int) -> QueryWord:
     return QueryWord(word.text, word.start + by, analysed, word.terms, word.other_reading)
 
 
+def check_query(query: str) -> None:
+    if not isinstance(query, str):
+        raise InputError(f"A query is one string, not {query!r:.80}.")
+    if len(query) > LONGEST_QUERY:
+        raise InputError(
+            f"A query has at most {LONGEST_QUERY:,} characters, and this one has {len(query):,}."
+        )
+
+
 class QueryReader:
     def __init__(self, language: Language, lexicon: Lexicon) -> None:
         self.language = language
         self.lexicon = lexicon
+        self.finder = PathFinder(lexicon, frozenset(language.rules.stopwords))
         self._alone = lru_cache(maxsize=1 << 16)(self._as_plain_noun)
 
     def read(self, query: str) -> Query:
@@ -76,17 +90,66 @@ class QueryReader:
 
     def read_all(self, queries: Sequence[str]) -> list[Query]:
         for query in queries:
-            if not isinstance(query, str):
-                raise InputError(f"A query is one string, not {query!r:.80}.")
-            if len(query) > LONGEST_QUERY:
-                raise InputError(
-                    f"A query has at most {LONGEST_QUERY:,} characters, and this one has {len(query):,}."
-                )
+            check_query(query)
         plain = list(map(self._as_plain_nouns, queries))
         analysed = self._analysed(
             [query for query, read in zip(queries, plain, strict=True) if read is None]
         )
         return [read or next(analysed) for read in plain]
+
+    def path(self, query: str, read: Query | None = None) -> Path:
+        """The likeliest way through the collection's words. Kiwi is asked only where it may know better."""
+        check_query(query)
+        analyzer = self.language.analyzer
+        normalized = analyzer.normalize(query)
+        text = normalized.text
+        if analyzer.name != "kiwi":
+            words = (read or self.read(query)).words
+            return Path(
+                query, normalized, tuple(step for word in words for step in self._steps(word))
+            )
+        steps = self.finder.best(text)
+        if self._may_be_inflected(text, steps):
+            steps = self.finder.best(text, self._edges(read or self.read(query)))
+        return Path(query, normalized, self.finder.parted(text, steps))
+
+    @cached_property
+    def is_prose(self) -> bool:
+        """Titles have hardly any verbs."""
+        lexicon = self.lexicon
+        is_predicate = [pos.startswith(PREDICATES) for pos in lexicon.pos]
+        return bool(lexicon.counts[is_predicate].sum() > _LEAST_PREDICATES * lexicon.counts.sum())
+
+    def _may_be_inflected(self, text: str, steps: Sequence[Step]) -> bool:
+        if self.is_prose or self.language.rules.phrases:
+            return True
+        is_doubtful = any(step.kind == "unknown" or len(step.term) == 1 for step in steps)
+        return is_doubtful and _INFLECTION.search(text) is not None
+
+    def _edges(self, query: Query) -> Iterator[Edge]:
+        """Kiwi's reading of each typed word."""
+        for word in query.words:
+            steps = self._steps(word)
+            end = word.start + len(word.text)
+            cost = sum(step.cost for step in steps)
+            has_grammar = "".join(word.terms) != word.text.lower()
+            yield Edge(
+                word.start,
+                max([end, *(s.end for s in steps)]),
+                cost + GRAMMAR_COST * has_grammar - _KIWI_BONUS,
+                steps,
+            )
+
+    def _steps(self, word: QueryWord) -> tuple[Step, ...]:
+        places = [(term.start, term.end) for term in word.analysed]
+        if word.terms != [term.text for term in word.analysed]:
+            starts = [word.start + max(word.text.lower().find(term), 0) for term in word.terms]
+            places = [
+                (start, start + len(term)) for start, term in zip(starts, word.terms, strict=True)
+            ]
+        return tuple(
+            self.finder.step(*place, term) for place, term in zip(places, word.terms, strict=True)
+        )
 
     def _as_plain_nouns(self, query: str) -> Query | None:
         """Most queries are only known nouns. Their neighbours tell nothing, so each is read once, alone."""

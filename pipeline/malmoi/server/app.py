@@ -1,6 +1,7 @@
 """The routes. They parse, call the library, and keep private details out of the reply."""
 
 import asyncio
+import math
 import threading
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
@@ -10,6 +11,7 @@ from importlib.resources import files
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
+import pandas as pd
 from fastapi import FastAPI, Query, Request
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import HTMLResponse, JSONResponse, Response
@@ -19,15 +21,18 @@ from pydantic import BaseModel, Field
 from malmoi.corpus.settings import LONGEST_QUERY
 from malmoi.errors import InputError, MalmoiError
 from malmoi.korean.normalize import masked
+from malmoi.queries.search.filters import column_names, conditions
 from malmoi.server.limits import LARGEST_BATCH, Limits
 from malmoi.server.live import LiveBuild
 from malmoi.server.metrics import Metrics, Timing
 from malmoi.show.build import Build
 
 _LONGEST_EXCERPT = 500  # characters of a document in a reply
+_MOST_CONDITIONS = 50
 _CACHED_QUERIES = 20_000
 
 Text = Annotated[str, Query(max_length=LONGEST_QUERY)]
+Several = Annotated[tuple[str, ...], Query(max_length=_MOST_CONDITIONS)]
 Top = Annotated[int, Query(ge=1, le=100)]
 
 
@@ -96,14 +101,27 @@ def make_app(out: str | Path, *, loopback_only: bool = True) -> FastAPI:
         k: Top = 10,
         method: Literal["bm25", "cosine", "likelihood"] = "bm25",
         exact: bool = False,
+        where: Several = (),
+        columns: Several = (),
     ) -> JSONResponse:
-        """The best documents for the query, rewritten unless `exact`."""
-        build = live.build
+        """The best documents for the query, repaired unless `exact`. `where` is COL:VALUE."""
         query = masked(q)
-        searcher = build.tfidf if exact else build
-        found = searcher.search(query, k, method=method)
-        rows = [row | {"text": _excerpt(row["text"])} for row in found.to_dict("records")]
+        chosen = conditions(where, ":")
+        found = live.build.search(
+            query, k, method=method, where=chosen, columns=column_names(columns), exact=exact
+        )
+        rows = [
+            {name: value if name == "id" else _shown(value) for name, value in row.items()}
+            for row in found.to_dict("records")
+        ]
         return JSONResponse({"query": query, "rewritten": found.attrs["query"], "results": rows})
+
+    @app.get("/complete")
+    async def complete(q: Text, k: Top = 10) -> JSONResponse:
+        """The queries that a half-typed one may become."""
+        query = masked(q)
+        found = live.build.complete(query, k)
+        return JSONResponse({"query": query, "results": found.to_dict("records")})
 
     @app.get("/similar")
     async def similar(
@@ -130,6 +148,18 @@ def make_app(out: str | Path, *, loopback_only: bool = True) -> FastAPI:
         return HTMLResponse(page)
 
     return app
+
+
+def _shown(value: Any) -> Any:
+    """As JSON can hold it, and without private details."""
+    if pd.isna(value):
+        return None
+    if isinstance(value, pd.Timestamp):
+        return value.isoformat().removesuffix("T00:00:00")
+    if isinstance(value, float):
+        return value if math.isfinite(value) else None
+    text = _excerpt(str(value))
+    return value if isinstance(value, int) and text == str(value) else text
 
 
 def _excerpt(text: str) -> str:

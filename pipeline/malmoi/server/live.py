@@ -86,4 +86,7 @@ def _warm_up(build: Build) -> None:
     if build.has("tfidf"):
         terms = build.stored("vocabulary").read("term")["term"]
         commonest = terms[0].as_py()
+        for query in (commonest[:100], *_WARMING_QUERIES):
+            build.search(query)
+            build.complete(query[:2])
         build.tfidf.search(commonest[:100])

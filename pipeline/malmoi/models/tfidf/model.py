@@ -20,6 +20,7 @@ from malmoi.models.model import Queries
 from malmoi.models.tfidf.settings import TfidfSettings
 from malmoi.store.tables import Tables
 from malmoi.support.arrays import Array, top
+from malmoi.support.frames import frame_of
 
 if TYPE_CHECKING:
     from malmoi.models.tfidf.ranking import Ranker
@@ -184,9 +185,9 @@ class Tfidf:
         return pd.DataFrame(columns)
 
     def _found(self, docs: Array, scores: Array) -> pd.DataFrame:
-        ids = pd.array(self._documents["id"].take(docs), dtype="str")
-        texts = pd.array(self._documents["text"].take(docs), dtype="str")
-        return pd.DataFrame({"id": ids, "score": scores, "text": texts}, copy=False)
+        ids = self._documents["id"].take(docs)
+        texts = self._documents["text"].take(docs)
+        return frame_of({"id": ids, "score": scores, "text": texts})
 
     def _position(self, doc: str) -> int:
         position = pc.index(self._documents["id"], str(doc)).as_py()

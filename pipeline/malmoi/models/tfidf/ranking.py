@@ -1,5 +1,6 @@
 """BM25 and query likelihood, over the index."""
 
+import math
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
 
@@ -14,6 +15,16 @@ K1 = 1.2  # saturation
 B = 0.75  # length normalisation
 
 
+def idf_of(holding: int, documents: int) -> float:
+    return math.log(1 + (documents - holding + 0.5) / (holding + 0.5))
+
+
+def saturations(lengths: Array) -> Array:
+    """For each document: the count at which a term gets half of its greatest BM25 score."""
+    found: Array = K1 * (1 - B + B * lengths / (lengths.mean() or 1))
+    return found
+
+
 class Ranker:
     def __init__(self, index: Slots) -> None:
         self._index = index
@@ -22,7 +33,7 @@ class Ranker:
         # Dirichlet smoothing adds as many terms of the whole collection to a document
         # as it has on average.
         self._prior = self._total / index.documents
-        self._saturation = K1 * (1 - B + B * index.lengths / self._prior)
+        self._saturation = saturations(index.lengths)
         self._length_penalty = np.log(self._prior / (index.lengths + self._prior))
         self._values = lru_cache(maxsize=4096)(self._values_of)
 
@@ -52,7 +63,7 @@ class Ranker:
         docs, counts = self._index.postings(slot)
         counts = counts.astype(np.float64)
         if method == "bm25":
-            idf = np.log(1 + (self._index.documents - len(docs) + 0.5) / (len(docs) + 0.5))
+            idf = idf_of(len(docs), self._index.documents)
             return docs, idf * counts / (counts + self._saturation[docs]), 0.0
         background = max(counts.sum(), 0.5) / self._total
         return docs, np.log1p(counts / (self._prior * background)), float(np.log(background))

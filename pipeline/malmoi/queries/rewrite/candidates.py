@@ -57,7 +57,9 @@ class Candidates:
     def meaning(self) -> Meaning:
         return Meaning(self._collection.lexicon, self._dictionary, self._vectors, self._reference)
 
-    def ranked(self, doubt: Doubt, context: Sequence[str]) -> list[Candidate]:
+    def ranked(
+        self, doubt: Doubt, context: Sequence[str], *, by_meaning: bool = True
+    ) -> list[Candidate]:
         """Best first, the blocked ones too. `context` holds the other known terms of the query."""
         if not doubt.may_change or len(doubt.text) > _LONGEST_WORD:
             return []
@@ -79,7 +81,8 @@ class Candidates:
                 for rank, c in enumerate(found)
                 if rank < 1 or c.objection or c.confidence > _LOOK_ALIKE
             ]
-            found += self._of_similar_meaning(doubt, context, is_meant)
+            if by_meaning:
+                found += self._of_similar_meaning(doubt, context, is_meant)
         best: dict[str, Candidate] = {}
         for candidate in sorted(found, key=lambda candidate: -candidate.confidence):
             first = best.setdefault(candidate.word, candidate)

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from malmoi.korean.jamo import SYLLABLES
 from malmoi.korean.particles import agreeing
+from malmoi.queries.path import Path
 from malmoi.queries.reading import Query
 
 _PARTICLE = re.compile(f"[{SYLLABLES}]*")
@@ -17,7 +18,7 @@ class Edit(NamedTuple):
     text: str
 
 
-def apply_edits(query: Query, edits: Iterable[Edit]) -> str:
+def apply_edits(query: Query | Path, edits: Iterable[Edit]) -> str:
     result = query.given
     for start, end, text in sorted(edits, reverse=True):
         match = _PARTICLE.match(query.normalized.text, end)

@@ -7,11 +7,17 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import pyarrow as pa
+from pydantic import Field
+
 from malmoi.corpus.settings import LONGEST_QUERY
 from malmoi.errors import InputError
 from malmoi.inputs.lists import Entry, ListKind, UserList, parse_text, read_list
 from malmoi.inputs.readers.header import NUMBER
 from malmoi.inputs.readers.rows import name_key
+from malmoi.korean.normalize import masked, normalize
+from malmoi.settings import Settings, as_path
+from malmoi.support.files import checksum
 
 # What a log counts or numbers beside its searches.
 _OTHER = ".*(user|account|session|result|click|order|page|사용자|회원|결과|클릭|주문|구매)"
@@ -34,10 +40,38 @@ _DATE = re.compile(r"\d{4}(?!\.0$)[-./]\d.*|20[0-3]\d[01]\d[0-3]\d+|1\d{9}(?:\d{
 _NO_QUERY = re.compile("|".join(form.pattern for form in (NUMBER, _DATE, _COUNT, _FRACTION)))
 
 
+QUERY_LOG = pa.schema({"query": pa.string(), "searches": pa.int64()})
+
+
 class Logged(NamedTuple):
     line: int
     query: str
     searches: int
+
+
+class LogFile(Settings):
+    checksum: str
+    path: Path | None = Field(default=None, exclude=True)  # no part of the fingerprint
+
+
+def find_log(value: Any) -> Any:
+    if (path := as_path(value)) is None:
+        return value
+    if not path.is_file():
+        raise InputError(f"The query log {path} is not a file.")
+    return LogFile(checksum=checksum(path), path=path)
+
+
+def log_table(log: LogFile) -> pa.Table:
+    """The most searched first. A query with a private detail is left out."""
+    assert log.path
+    counts: Counter[str] = Counter()
+    for query, searches in read_log(log.path).items():
+        if masked(query) == query:
+            counts[" ".join(normalize(query).text.lower().split())] += searches
+    del counts[""]
+    table = pa.table([list(counts), list(counts.values())], schema=QUERY_LOG)
+    return table.sort_by([("searches", "descending"), ("query", "ascending")])
 
 
 def read_log(path: Path) -> Counter[str]:

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from malmoi.corpus.slots import Slots
 from malmoi.korean.kiwi_dictionary import KiwiDictionary
+from malmoi.korean.scripts import Scripts
 from malmoi.queries.reading import Query, QueryReader
 from malmoi.queries.rewrite.candidates import Candidates
 from malmoi.queries.rewrite.collection import Collection
@@ -18,6 +19,8 @@ from malmoi.queries.rewrite.refusals import Refusals
 from malmoi.queries.rewrite.settings import RewriteSettings
 from malmoi.queries.rewrite.suggestions import Suggestions, leading_noun
 from malmoi.queries.rewrite.unknown import Doubt, Standing, doubts
+from malmoi.queries.search.head import Heads
+from malmoi.queries.search.matching import Matcher
 from malmoi.store.tables import Tables
 
 if TYPE_CHECKING:
@@ -43,31 +46,50 @@ class Rewriter:
         settings: RewriteSettings,
         queries: QueryReader,
         index: Slots,
+        matcher: Matcher,
+        heads: Heads,
         vectors: Mapping[str, "Vectors"],
     ) -> None:
-        self._threshold, self._queries, self._index = settings.threshold, queries, index
+        self.threshold, self._queries, self._index = settings.threshold, queries, index
+        self._matcher = matcher
         self.collection = Collection(
             tables, queries.lexicon, KiwiDictionary(queries.language.analyzer)
         )
-        self._rules, self._refusals = (
+        self._rules, self.refusals = (
             Rules(settings.with_accepted_rules(), self.collection),
             Refusals(settings.review),
         )
-        self._guard = Guard(settings.antonyms, self.collection.count)
+        self.scripts = Scripts(self.collection.words, self.collection.counts)
+        self.guard = Guard(settings.antonyms, self.collection.count)
         # Subwords reach words that were never seen; whole words alone give the better neighbours of a known one.
         by_subwords, by_use = (
             vectors.get(a) or vectors.get(b) for a, b in permutations(["fasttext", "word2vec"])
         )
         self.candidates = Candidates(
-            self.collection, queries, index, self._guard, by_subwords, tables["reference"]
+            self.collection, queries, index, self.guard, by_subwords, tables["reference"]
         )
         neighbours = Neighbours(queries.lexicon, by_use).of if by_use else lambda noun: list[str]()
-        self._suggestions = Suggestions(
-            tables["variants"], self.collection, index, self._guard, neighbours
+        self.suggestions = Suggestions(
+            tables["variants"],
+            self.collection,
+            matcher,
+            heads,
+            lambda text: matcher.hits(queries.path(text)),
+            self.guard,
+            neighbours,
         )
 
     def __call__(self, text: str, *, suggest: bool = True) -> dict[str, Any]:
         return self._rewrite(self._queries.read(text), suggest)
+
+    def rewritten(self, text: str) -> str:
+        """Only the rewritten query, which is quicker."""
+        query = self._queries.read(text)
+        return _applied(query, self._reviewed_findings(query, by_meaning=False))
+
+    def has_rule_for(self, text: str) -> bool:
+        """Whether one of the user's rules or protected words is in it."""
+        return bool(self._rules) and any(self._rules.matches(self._queries.read(text).words))
 
     def all(self, texts: Sequence[str]) -> Iterator[dict[str, Any]]:
         """Kiwi reads many queries at once, on all cores."""
@@ -79,34 +101,29 @@ class Rewriter:
 
     def _rewrite(self, query: Query, suggest: bool) -> dict[str, Any]:
         text = query.given
-        findings = sorted(
-            (self._reviewed(query, f) for f in self._findings(query)),
-            key=lambda finding: finding.start,
-        )
-        rewritten = apply_edits(
-            query, [Edit(f.start, f.end, f.replacement) for f in findings if f.replacement]
-        )
-        after = query if rewritten == text else self._queries.read(rewritten)
-        hits_before = self._index.hits(query.terms, query.alternatives)
-        hits_after = (
-            hits_before if after is query else self._index.hits(after.terms, after.alternatives)
-        )
-        all_known = all(finding.replacement for finding in findings)
+        findings = self._reviewed_findings(query, by_meaning=True)
+        rewritten = _applied(query, findings)
+        before = self._queries.path(text, query)
+        after = before if rewritten == text else self._queries.path(rewritten)
+        hits_before = self._matcher.hits(before)
+        hits_after = hits_before if after is before else self._matcher.hits(after)
         return {
             "query": text,
             "rewritten": rewritten,
             "hits": {"before": hits_before, "after": hits_after},
             "unknown": [_described(query, finding) for finding in findings],
             "variants": list(self._variants(query)),
-            "related": self._refusals.allowed_queries(text, self._suggestions.related(after))
+            "related": self.refusals.allowed_queries(text, self.suggestions.related(after))
             if suggest
             else [],
-            "drop": self._suggestions.drop(after)
-            if suggest and all_known and not hits_after
-            else None,
+            "drop": self.suggestions.drop(after) if suggest and not hits_after else None,
         }
 
-    def _findings(self, query: Query) -> Iterator[_Finding]:
+    def _reviewed_findings(self, query: Query, *, by_meaning: bool) -> list[_Finding]:
+        findings = [self._reviewed(query, found) for found in self._findings(query, by_meaning)]
+        return sorted(findings, key=lambda finding: finding.start)
+
+    def _findings(self, query: Query, by_meaning: bool) -> Iterator[_Finding]:
         words = query.words
         settled: set[int] = set()
         for covered, edit in self._rules.matches(words):
@@ -129,7 +146,7 @@ class Rewriter:
             yield _Finding(
                 edit.start,
                 edit.end,
-                edit.text if self._threshold <= _JOIN_CONFIDENCE else None,
+                edit.text if self.threshold <= _JOIN_CONFIDENCE else None,
                 [candidate],
             )
 
@@ -142,15 +159,15 @@ class Rewriter:
                 for term in word.terms
             ]
             for doubt in doubted[i]:
-                if finding := self._judge(doubt, context):
+                if finding := self._judge(doubt, context, by_meaning):
                     yield finding
 
     def _reviewed(self, query: Query, finding: _Finding) -> _Finding:
         typed, replacement = query.normalized.text[finding.start : finding.end], finding.replacement
-        if replacement and self._refusals.forbid(typed, replacement):
+        if replacement and self.refusals.forbid(typed, replacement):
             replacement = None
         return finding._replace(
-            replacement=replacement, candidates=self._refusals.marked(typed, finding.candidates)
+            replacement=replacement, candidates=self.refusals.marked(typed, finding.candidates)
         )
 
     def _stray_spaces(
@@ -174,10 +191,10 @@ class Rewriter:
                     break
             at += 1
 
-    def _judge(self, doubt: Doubt, context: Sequence[str]) -> _Finding | None:
+    def _judge(self, doubt: Doubt, context: Sequence[str], by_meaning: bool) -> _Finding | None:
         ranked = [
             c
-            for c in self.candidates.ranked(doubt, context)
+            for c in self.candidates.ranked(doubt, context, by_meaning=by_meaning)
             if c.confidence >= _LEAST_CONFIDENCE or c.objection
         ]
         if doubt.standing is Standing.MISSING and doubt.may_change:
@@ -191,11 +208,11 @@ class Rewriter:
             return None
         length = best.length if best else doubt.noun_length
         ranked = [c for c in ranked if c.length == length or c.objection or c.reason == "meaning"]
-        is_sure = best and best.confidence >= self._threshold and best.may_replace
+        is_sure = best and best.confidence >= self.threshold and best.may_replace
         if best and is_sure:
             scripts = [
                 v["word"]
-                for v in self._suggestions.variants_of(best.word)
+                for v in self.suggestions.variants_of(best.word)
                 if v["reason"] == "script"
             ]
             ranked[1:1] = [
@@ -211,10 +228,15 @@ class Rewriter:
             noun = leading_noun(word) or ""
             if others := [
                 v
-                for v in self._suggestions.variants_of(noun)
-                if not self._refusals.forbid(noun, v["word"])
+                for v in self.suggestions.variants_of(noun)
+                if not self.refusals.forbid(noun, v["word"])
             ]:
                 yield {**_place(query, word.start, word.start + len(noun)), "candidates": others}
+
+
+def _applied(query: Query, findings: Sequence[_Finding]) -> str:
+    edits = [Edit(f.start, f.end, f.replacement) for f in findings if f.replacement]
+    return apply_edits(query, edits)
 
 
 def _place(query: Query, start: int, end: int) -> dict[str, Any]:

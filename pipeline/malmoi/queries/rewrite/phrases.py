@@ -21,6 +21,9 @@ class Rules:
         }
         self._longest = max((len(typed.split()) for typed in self._rules), default=0)
 
+    def __len__(self) -> int:
+        return len(self._rules)
+
     def matches(self, words: Sequence[QueryWord]) -> Iterator[tuple[range, Edit]]:
         """The words that each rule covers, longest rule first, and its edit."""
         at = 0

@@ -12,6 +12,7 @@ from malmoi.inputs.cases import ANSWER_NAMES, QUERY_NAMES, WORD_NAMES
 from malmoi.inputs.list_cells import COMMA, cut_lines
 from malmoi.inputs.lists import ListKind, read_entries
 from malmoi.korean.normalize import normalize
+from malmoi.queries.rewrite.log import LogFile, find_log
 from malmoi.queries.rewrite.reference import Reference, find_reference
 from malmoi.queries.rewrite.review import Decision, as_typed, read_review
 from malmoi.settings import NamesFile, Settings, as_path
@@ -74,6 +75,7 @@ class RewriteSettings(Settings):
     protected: WordList = ()
     antonyms: Annotated[tuple[tuple[str, ...], ...], BeforeValidator(_antonyms), NamesFile] = ()
     reference: Annotated[Reference | None, BeforeValidator(find_reference), NamesFile] = None
+    log: Annotated[LogFile | None, BeforeValidator(find_log), NamesFile] = None
     review: Annotated[tuple[Decision, ...], BeforeValidator(_review), NamesFile] = ()
 
     @model_validator(mode="after")

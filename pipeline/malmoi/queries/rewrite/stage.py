@@ -6,9 +6,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from malmoi.korean.jamo import SYLLABLES
+from malmoi.korean.scripts import WEIGHTS
 from malmoi.korean.sounds import encode
 from malmoi.korean.tags import BOUND_NOUN, NOUNS
 from malmoi.queries.rewrite.data import ANTONYMS
+from malmoi.queries.rewrite.log import QUERY_LOG, log_table
 from malmoi.queries.rewrite.reference import reference_table
 from malmoi.queries.rewrite.settings import RewriteSettings
 from malmoi.store.stage import Batches, Context, Skip, Stage
@@ -18,7 +20,13 @@ SPELLINGS = pa.schema(
     {"word": pa.string(), "count": pa.int64(), "pos": pa.string(), "sounds": pa.large_binary()}
 )
 VARIANTS = pa.schema(
-    {"group": pa.string(), "word": pa.string(), "count": pa.int64(), "reason": pa.string()}
+    {
+        "group": pa.string(),
+        "word": pa.string(),
+        "count": pa.int64(),
+        "reason": pa.string(),
+        "confidence": pa.float64(),
+    }
 )
 
 _OFFERABLE = rf"^(?:[{SYLLABLES}]{{1,12}}|[a-z]{{2,24}})$"
@@ -32,6 +40,8 @@ def _run(tables: Tables, settings: RewriteSettings, context: Context) -> Batches
     spellings = _spellings(tables)
     yield "spellings", spellings
     yield "variants", pa.Table.from_pylist(variant_groups(tables, spellings, settings), VARIANTS)
+    if settings.log:
+        yield "query_log", log_table(settings.log)
     if settings.reference:
         yield "reference", reference_table(settings.reference)
 
@@ -60,7 +70,7 @@ def _spellings(tables: Tables) -> pa.Table:
 
 REWRITE = Stage(
     name="rewrite",
-    version=4,
+    version=5,
     settings=RewriteSettings,
     reads={
         "terms": ("doc", "sentence", "term"),
@@ -70,8 +80,9 @@ REWRITE = Stage(
     writes={
         "spellings": SPELLINGS,
         "variants": VARIANTS,
+        "query_log": QUERY_LOG,
         "reference": pa.schema({"word": pa.string()}),
     },
-    data_files=(ANTONYMS,),
+    data_files=(ANTONYMS, WEIGHTS),
     run=_run,
 )

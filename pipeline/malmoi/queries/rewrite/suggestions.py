@@ -7,13 +7,16 @@ from itertools import islice
 from typing import Any
 
 from malmoi.corpus.postings import meet
-from malmoi.corpus.slots import Slot, Slots
 from malmoi.korean.negation import NEGATE_WHAT_FOLLOWS, NEGATE_WHAT_PRECEDES
 from malmoi.korean.normalize import masked
-from malmoi.queries.reading import Query, QueryWord
+from malmoi.queries.path import Path, Step
+from malmoi.queries.reading import QueryWord
 from malmoi.queries.rewrite.collection import Collection
 from malmoi.queries.rewrite.edits import Edit, apply_edits
 from malmoi.queries.rewrite.guard import Guard
+from malmoi.queries.rewrite.thesaurus import thesaurus
+from malmoi.queries.search.head import Heads
+from malmoi.queries.search.matching import Matcher
 from malmoi.store.tables import Table
 
 _MOST_RELATED = 5
@@ -26,11 +29,17 @@ class Suggestions:
         self,
         variants: Table,
         collection: Collection,
-        index: Slots,
+        matcher: Matcher,
+        heads: Heads,
+        hits: Callable[[str], int],
         guard: Guard,
         neighbours: Callable[[str], list[str]],
     ) -> None:
-        self._index, self._guard, self._neighbours = index, guard, neighbours
+        self._matcher = matcher
+        self._heads = heads
+        self._hits = hits
+        self._guard = guard
+        self._neighbours = neighbours
         self._collection = collection
         self._is_allowed = lru_cache(maxsize=1 << 17)(
             lambda noun, other: not guard.objection(noun, other, by_meaning=True)
@@ -48,85 +57,111 @@ class Suggestions:
             {
                 "word": row["word"],
                 "reason": "script" if row["word"].isascii() != word.isascii() else "spelling",
-                "confidence": round(row["count"] / total, 3),
+                "confidence": round(
+                    _script_confidence(group, word, row) or row["count"] / total, 3
+                ),
             }
             for row in group
             if row["word"] != word
         ]
 
-    def related(self, query: Query) -> list[str]:
+    def related(self, path: Path) -> list[str]:
         """Queries that differ in one noun, and have hits."""
-        if len(query.words) > _LONGEST_QUERY:
+        if len(path.steps) > _LONGEST_QUERY:
             return []
-        nouns = [(word, noun) for word in reversed(query.words) if (noun := leading_noun(word))]
+        terms = [step.term for step in path.steps]
+        nouns = [
+            step
+            for step in reversed(path.steps)
+            if step.kind != "negated" and path.typed(step).lower() == step.term
+        ]
         swaps = [
-            (word, noun, [row["word"] for row in self.variants_of(noun)], False)
-            for word, noun in nouns
+            (step, [row["word"] for row in self.variants_of(step.term)], False) for step in nouns
         ]
         swaps += [
-            (word, noun, self._collection.far_commoner_spellings(noun), True)
-            for word, noun in nouns
+            (step, self._collection.far_commoner_spellings(step.term), True) for step in nouns
         ]
-        swaps += [
-            (word, noun, self._neighbours(noun), True) for word, noun in nouns[:_NOUNS_VARIED]
-        ]
-        index, terms = self._index, query.terms
+        swaps += [(step, thesaurus().get(step.term, []), True) for step in nouns]
+        swaps += [(step, self._neighbours(step.term), True) for step in nouns[:_NOUNS_VARIED]]
 
         def with_hits() -> Iterator[str]:
-            for word, noun, others, needs_guard in swaps:
-                rest = _terms_without(query, word)
-                documents = index.holding(rest) if rest and others else None
+            for step, others, needs_guard in swaps:
+                rest = [other for other in path.steps if other is not step]
+                documents = self._matcher.holding(path, rest) if rest and others else None
                 if documents is not None and not len(documents.docs):
                     continue
-                for other in others:
-                    if documents is not None and not meet(documents, index.postings(Slot(other))):
+                for other in filter(self._collection.count, others):
+                    holding = self._matcher.match(
+                        path, step._replace(term=other, kind="word")
+                    ).exact
+                    if documents is not None and not meet(documents, holding):
                         continue
-                    if not needs_guard or (other not in terms and self._is_allowed(noun, other)):
-                        yield apply_edits(query, [Edit(word.start, word.start + len(noun), other)])
+                    if not needs_guard or (
+                        other not in terms and self._is_allowed(step.term, other)
+                    ):
+                        yield apply_edits(path, [Edit(step.start, step.end, other)])
 
         found = dict.fromkeys(islice(with_hits(), _MOST_RELATED))
-        return list(found if masked(query.given) == query.given else map(masked, found))
+        return list(found if masked(path.given) == path.given else map(masked, found))
 
-    def drop(self, query: Query) -> dict[str, Any] | None:
-        """The word whose loss leaves the narrowest query that has hits. A negation stays, with what it negates."""
-        words = query.words
-        if len(words) > _LONGEST_QUERY:
+    def drop(self, path: Path) -> dict[str, Any] | None:
+        """The fewest neighbouring words whose loss leaves hits. The head stays, and so does a negation."""
+        steps = path.steps
+        if len(steps) > _LONGEST_QUERY:
             return None
+        head = self._heads.of(path)
+        kept = self._negating(path) | {at for at, step in enumerate(steps) if step == head}
+        for size in range(1, len(steps)):
+            options = []
+            for first in range(len(steps) - size + 1):
+                if kept.isdisjoint(range(first, first + size)):
+                    rest = steps[:first] + steps[first + size :]
+                    options.append((len(self._matcher.holding(path, rest).docs), first))
+            # Of these, the narrowest query.
+            for _, first in sorted(option for option in options if option[0]):
+                dropped = self._without(path, steps[first], steps[first + size - 1])
+                if dropped["hits"]:
+                    return dropped
+        return None
+
+    def _negating(self, path: Path) -> set[int]:
+        """The steps that negate, or are negated."""
         kept = set()
-        for i, word in enumerate(words):
-            terms = word.terms or [word.text.lower()]  # Kiwi may take 노 for an interjection
-            if any(map(self._guard.may_negate, terms)):
-                kept.add(i)
-            if terms[0] in NEGATE_WHAT_PRECEDES:
-                kept.add(i - 1)
-            if terms[-1] in NEGATE_WHAT_FOLLOWS:
-                kept.add(i + 1)
-        options = [
-            (hits, i)
-            for i, word in enumerate(words)
-            if word.terms
-            and i not in kept
-            and (hits := self._index.hits(_terms_without(query, word)))
-        ]
-        if not options:
-            return None
-        hits, i = min(options)
-        start, end = query.normalized.span(words[i].start, words[i].start + len(words[i].text))
-        rest = f"{query.given[:start].rstrip()} {query.given[end:].lstrip()}".strip()
+        text = path.normalized.text.lower()
+        for at, step in enumerate(path.steps):
+            before = text[: step.start].split()[-1:]  # Kiwi may take 노 for an interjection
+            is_negated = step.kind == "negated" or not NEGATE_WHAT_FOLLOWS.isdisjoint(before)
+            if is_negated or self._guard.may_negate(step.term):
+                kept.add(at)
+            if step.term in NEGATE_WHAT_PRECEDES:
+                kept.add(at - 1)
+        return kept
+
+    def _without(self, path: Path, first: Step, last: Step) -> dict[str, Any]:
+        """The last step goes with its particle or ending."""
+        text = path.normalized.text
+        following = [step.start for step in path.steps if step.start >= last.end]
+        rest_of_word = text[last.end : min(following, default=len(text))].partition(" ")[0]
+        start, end = path.normalized.span(first.start, last.end + len(rest_of_word))
+        rest = f"{path.given[:start].rstrip()} {path.given[end:].lstrip()}".strip()
         return {
-            "text": query.given[start:end],
+            "text": path.given[start:end],
             "start": start,
             "end": end,
             "query": masked(rest),
-            "hits": hits,
+            "hits": self._hits(rest),
         }
+
+
+def _script_confidence(group: list[dict[str, Any]], word: str, row: dict[str, Any]) -> float | None:
+    """For two words in different scripts: how sure it is that the Latin one belongs to the group."""
+    if row["word"].isascii() == word.isascii():
+        return None
+    latin = row if row["word"].isascii() else next(each for each in group if each["word"] == word)
+    return latin.get("confidence")
 
 
 def leading_noun(word: QueryWord) -> str | None:
     """The word without its particle, if it is one noun or an unspaced compound."""
     noun = "".join(word.terms)
     return noun if noun and word.text.lower().startswith(noun) else None
-
-
-def _terms_without(query: Query, word: QueryWord) -> list[str]:
-    return [term for other in query.words if other is not word for term in other.terms]

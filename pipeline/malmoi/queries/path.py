@@ -1,0 +1,215 @@
+"""Reads a query as the likeliest path through the collection's words. Spaces are only a hint.
+
+부츠컷데님 becomes 부츠컷 + 데님. Each step costs the negative logarithm of its probability, so one sum
+compares all readings.
+"""
+
+import math
+import re
+from collections.abc import Iterable, Iterator
+from functools import cached_property, lru_cache
+from typing import Literal, NamedTuple
+
+from malmoi.corpus.lexicon import Lexicon
+from malmoi.korean.jamo import SYLLABLES, is_korean
+from malmoi.korean.negation import ABSENT, ABSENT_PREFIXES
+from malmoi.korean.normalize import Normalized
+from malmoi.korean.tails import TAILS
+from malmoi.korean.units import AMOUNT
+
+Kind = Literal["word", "amount", "negated", "unknown", "spelling", "script"]
+
+Runs = dict[int, re.Match[str]]  # for each letter, the run of one script that it is in
+
+GRAMMAR_COST = 4.5  # of a particle or an ending
+_SPACE_COST = 3.0  # of a space inside a word
+_SCRAP_COST = 2.5  # of one syllable that touches another word
+_AMOUNT_COST = 9.0
+_NEGATION_COST = 3.0
+_UNKNOWN_SYLLABLE_COST = 6.5
+_COMMON = 10  # occurrences
+_LONGEST_WORD = 20  # characters
+_LONGEST_UNKNOWN = 12
+
+_RUN = re.compile(rf"[{SYLLABLES}ㄱ-ㅣ]+|\d+(?:[.,]\d+)*|[^\W\d_{SYLLABLES}ㄱ-ㅣ]+")
+_SPACE = re.compile(r"\s")
+
+
+class Step(NamedTuple):
+    start: int  # in the normalised query
+    end: int  # without a particle
+    term: str  # for a negated step, the plain word
+    kind: Kind
+    cost: float
+
+
+class Edge(NamedTuple):
+    """One way to read a stretch of the query."""
+
+    start: int
+    end: int
+    cost: float
+    steps: tuple[Step, ...]
+
+
+class Path(NamedTuple):
+    given: str
+    normalized: Normalized
+    steps: tuple[Step, ...]
+
+    def typed(self, step: Step) -> str:
+        return self.normalized.text[step.start : step.end]
+
+
+def _may_cut(word: str, rest: int) -> bool:
+    """essentialoil is two words. A number is never cut, and neither is a short Latin word."""
+    return word.isalpha() and len(word) > 3 and rest > 2
+
+
+class PathFinder:
+    def __init__(self, lexicon: Lexicon, stopwords: frozenset[str]) -> None:
+        self._lexicon = lexicon
+        self._stopwords = stopwords
+        # A small collection says little about how rare a word is.
+        self._log_total = math.log(max(int(lexicon.counts.sum()), 20_000))
+        self._pieces = lru_cache(maxsize=1 << 16)(self._find_pieces)
+
+    def cost_of(self, count: float) -> float:
+        """Of a word or phrase that occurs so often."""
+        return self._log_total - math.log(count)
+
+    def step(self, start: int, end: int, term: str) -> Step:
+        if count := self._counts(term):
+            return Step(start, end, term, "word", self.cost_of(count))
+        letters = len(term) / 2 if term.isascii() else len(term)
+        cost = self.cost_of(1) + _UNKNOWN_SYLLABLE_COST * max(letters - 1.3, 0.3)
+        return Step(start, end, term, "unknown", cost)
+
+    def best(self, text: str, others: Iterable[Edge] = ()) -> tuple[Step, ...]:
+        """`others` are further readings, such as Kiwi's."""
+        text = "".join(character.lower()[0] for character in text)  # keeps every offset
+        given: dict[int, list[Edge]] = {}
+        for edge in others:
+            given.setdefault(edge.start, []).append(edge)
+        runs = {at: run for run in _RUN.finditer(text) for at in range(*run.span())}
+        # Unknown words make most of the edges, and cannot beat common words.
+        steps = self._cheapest(text, runs, given, may_be_unknown=False)
+        if steps is None or any(step.cost > self.cost_of(_COMMON) for step in steps):
+            steps = self._cheapest(text, runs, given, may_be_unknown=True)
+        return tuple(step for step in steps or () if step.term not in self._stopwords)
+
+    def _cheapest(
+        self, text: str, runs: Runs, given: dict[int, list[Edge]], *, may_be_unknown: bool
+    ) -> list[Step] | None:
+        """The Viterbi algorithm."""
+        costs = [0.0] + [math.inf] * len(text)
+        last: dict[int, Edge] = {}
+        for start in range(len(text)):
+            if costs[start] == math.inf:
+                continue
+            for edge in (*given.get(start, ()), *self._edges(text, start, runs, may_be_unknown)):
+                if costs[start] + edge.cost < costs[edge.end]:
+                    costs[edge.end] = costs[start] + edge.cost
+                    last[edge.end] = edge
+        if costs[-1] == math.inf:
+            return None
+        steps: list[Step] = []
+        at = len(text)
+        while at:
+            steps[:0] = last[at].steps
+            at = last[at].start
+        return steps
+
+    def parted(self, text: str, steps: Iterable[Step]) -> tuple[Step, ...]:
+        """With each compound as its words, which a document may hold apart: 조거팬츠 as 조거 + 팬츠."""
+        parted = []
+        for step in steps:
+            is_solid = step.kind == "word" and len(step.term) == step.end - step.start
+            pieces = self._pieces(step.term) if is_solid else [step.term]
+            if len(pieces) == 1:
+                parted.append(step)
+                continue
+            start = step.start
+            for piece in pieces:
+                cost = step.cost / len(pieces)
+                parted.append(Step(start, start + len(piece), piece, "word", cost))
+                start += len(piece)
+        return tuple(parted)
+
+    def _edges(self, text: str, start: int, runs: Runs, may_be_unknown: bool) -> Iterator[Edge]:
+        run = runs.get(start)
+        if run is None:  # a space or a sign
+            yield Edge(start, start + 1, 0.0, ())
+        if text[start].isspace():
+            return
+        if run and may_be_unknown:
+            yield from self._unknown(text, start, run.end())
+        steps = list(self._words(text, start, runs))
+        if amount := AMOUNT.match(text, start):
+            steps.append(
+                Step(start, amount.end(), _SPACE.sub("", amount[0]), "amount", _AMOUNT_COST)
+            )
+        for step in steps:
+            yield Edge(start, step.end, step.cost, (step,))
+            rest = runs.get(step.end)
+            tail = TAILS.get(text[step.end : rest.end()]) if rest else None
+            if rest and tail:
+                yield Edge(start, rest.end(), step.cost + GRAMMAR_COST, (step,))
+
+    def _words(self, text: str, start: int, runs: Runs) -> Iterator[Step]:
+        """The collection's words that begin here, plain and negated."""
+        word = ""
+        extra = 0.0
+        for end in range(start + 1, min(start + _LONGEST_WORD, len(text)) + 1):
+            if text[end - 1].isspace():
+                extra += _SPACE_COST
+                continue
+            word += text[end - 1]
+            if word not in self._count_of and word[0] not in ABSENT_PREFIXES:
+                continue
+            goes_on = end in runs and runs[end] is runs.get(end - 1)
+            if goes_on and not is_korean(text[end]) and not _may_cut(word, runs[end].end() - end):
+                continue
+            if word[0] in ABSENT_PREFIXES and self._is_negated(word):
+                plain = word[1:]
+                cost = self.cost_of(self._counts(word) or self._counts(plain) / 20)
+                yield Step(start, end, plain, "negated", cost + extra)
+            elif count := self._counts(word):
+                is_scrap = len(word) == 1 and (goes_on or start - 1 in runs)
+                is_scrap |= goes_on and word.isascii()
+                cost = self.cost_of(count) + extra + _SCRAP_COST * is_scrap
+                yield Step(start, end, word, "word", cost)
+                if absent := ABSENT.match(text, end):
+                    yield Step(start, absent.end(), word, "negated", cost + _NEGATION_COST)
+
+    def _unknown(self, text: str, start: int, run_end: int) -> Iterator[Edge]:
+        ends = [run_end]
+        if is_korean(text[start]):
+            ends += range(start + 1, min(start + _LONGEST_UNKNOWN, run_end))
+        for end in ends:
+            step = self.step(start, end, text[start:end])
+            if step.kind == "unknown" or end - start > _LONGEST_WORD:
+                yield Edge(start, end, step.cost, (step,))
+
+    def _is_negated(self, word: str) -> bool:
+        """무기모 is, since 기모 is a far commoner word. 무신사 is not."""
+        return len(word) > 2 and self._counts(word[1:]) > self._counts(word)
+
+    def _find_pieces(self, word: str) -> list[str]:
+        """A name such as 골든구스 stays whole, because it is commoner than one of its halves."""
+        halves = [(word[:cut], word[cut:]) for cut in range(2, len(word) - 1)]
+        best = max(halves, key=lambda pair: min(map(self._lexicon.count, pair)), default=None)
+        if not best or not is_korean(word):
+            return [word]
+        if min(map(self._lexicon.count, best)) < self._counts(word):
+            return [word]
+        return [*self._pieces(best[0]), *self._pieces(best[1])]
+
+    def _counts(self, word: str) -> int:
+        return self._count_of.get(word, 0)
+
+    @cached_property
+    def _count_of(self) -> dict[str, int]:
+        """A part of a term is a word too, even if it never stands alone."""
+        counts = dict(zip(self._lexicon.terms, self._lexicon.counts.tolist(), strict=True))
+        return dict.fromkeys(self._lexicon.parts, 1) | counts

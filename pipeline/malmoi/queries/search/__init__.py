@@ -1,0 +1,1 @@
+"""Search: which documents match the steps of a query, and in what order."""

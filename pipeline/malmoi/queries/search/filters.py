@@ -1,0 +1,108 @@
+"""`where` and `columns`: choosing documents by their columns, and showing those."""
+
+import re
+from collections.abc import Mapping, Sequence
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from malmoi.errors import InputError, hint
+from malmoi.inputs.dates import dates_of
+from malmoi.store.tables import Table
+from malmoi.support.arrays import Array
+
+Where = Mapping[str, Any]
+
+
+class Documents:
+    def __init__(self, table: Table, source_names: Mapping[str, str]) -> None:
+        """`source_names` gives `label` for `rating`, after `--label rating`."""
+        self._table = table
+        self._names = dict(source_names) | {name: name for name in table.columns if name != "doc"}
+        self.column = lru_cache(maxsize=None)(self._read)
+        self._mask = lru_cache(maxsize=64)(self._chosen)
+
+    def mask(self, where: Where | None) -> Array | None:
+        """For each document, whether it meets every condition. None, if there are none."""
+        if where is not None and not isinstance(where, Mapping):
+            raise InputError(
+                f'where takes a value for each column, as in {{"shop": "a"}}, not {where!r:.80}.'
+            )
+        masks = []
+        for name, value in (where or {}).items():
+            is_one = isinstance(value, str) or not np.iterable(value)
+            values = [value] if is_one else list(value)
+            masks.append(self._mask(name, tuple(map(_as_text, values))))
+        return np.logical_and.reduce(masks) if masks else None
+
+    def _read(self, name: str) -> pa.Array:
+        if name not in self._names:
+            raise InputError(f'The documents have no column "{name}". {hint(name, self._names)}')
+        return self._table.read(self._names[name]).column(0).combine_chunks()
+
+    def _chosen(self, name: str, values: tuple[str | None, ...]) -> Array:
+        column = self.column(name)
+        if self._names[name] == "date":
+            is_chosen = _between(column, values)
+        else:
+            texts = column.cast(pa.large_string())
+            is_chosen = pc.is_in(texts, pa.array(values, pa.large_string()))
+        mask: Array = is_chosen.fill_null(False).to_numpy(zero_copy_only=False)
+        return mask
+
+
+def conditions(pairs: Sequence[str], between: str) -> dict[str, list[str]]:
+    """From `COL=VALUE` on the command line, or `COL:VALUE` over HTTP. A column may come several times."""
+    where: dict[str, list[str]] = {}
+    for pair in pairs:
+        name, found, value = pair.partition(between)
+        if not found:
+            raise InputError(f'Write a condition as COL{between}VALUE, not "{pair[:80]}".')
+        where.setdefault(name, []).append(value)
+    return where
+
+
+def column_names(given: Sequence[str]) -> list[str]:
+    """Each may be several, with commas between them."""
+    return [name.strip() for names in given for name in names.split(",")]
+
+
+def _as_text(value: Any) -> str | None:
+    """As Arrow writes a column's values, so that 5, 5.0 and "5" are one."""
+    if value is None or isinstance(value, str):
+        return value
+    if isinstance(value, bool | int | float | np.number | np.bool_):
+        return str(pa.scalar(value).cast(pa.string()).as_py())
+    return str(value)
+
+
+def _between(dates: pa.Array, ends: tuple[str | None, ...]) -> pa.Array:
+    """Both ends count, and either may be left open. A year or a month stands for all its days."""
+    if len(ends) == 1 and ends[0]:
+        first, dots, last = ends[0].partition("..")
+        ends = (first, last if dots else first)
+    if len(ends) != 2:
+        raise InputError("The date takes one day, month or year, or a pair of ends.")
+    is_chosen = dates.is_valid()
+    if ends[0]:
+        is_chosen = pc.and_(is_chosen, pc.greater_equal(dates, _day(ends[0], is_last=False)))
+    if ends[1]:
+        is_chosen = pc.and_(is_chosen, pc.less_equal(dates, _day(ends[1], is_last=True)))
+    return is_chosen
+
+
+def _day(text: str, *, is_last: bool) -> pa.Scalar:
+    import pandas as pd
+
+    numbers = re.findall(r"\d+", text)
+    is_year = len(numbers) == 1 and len(numbers[0]) == 4
+    day = dates_of(pa.chunked_array([[f"{numbers[0]}-01-01" if is_year else text]]))[0].as_py()
+    if day is None:
+        raise InputError(f'"{text[:40]}" is not a date. Write it as 2026-03-15, 2026-03 or 2026.')
+    is_month = len(numbers) == 2 or (len(numbers) == 1 and len(numbers[0]) == 6)
+    if is_last and (is_year or is_month):
+        day = pd.Period(day, "Y" if is_year else "M").end_time.date()
+    return pa.scalar(day, pa.date32())

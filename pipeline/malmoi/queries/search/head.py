@@ -1,0 +1,68 @@
+"""Finds the head of a query: the noun that says what is wanted. In Korean it comes last, but for 추천 and the like."""
+
+from functools import cached_property
+from itertools import pairwise
+
+import numpy as np
+
+from malmoi.corpus.index import Index
+from malmoi.corpus.lexicon import Lexicon
+from malmoi.corpus.postings import meet
+from malmoi.korean.jamo import is_korean
+from malmoi.korean.tags import is_noun
+from malmoi.queries.path import Path, Step
+from malmoi.queries.search.matching import Matcher
+from malmoi.support.arrays import Array, changes
+
+_EARLIER = 0.3  # how much less likely each step to the left is the head
+_STRAY = 0.2  # the same for a last word that never meets the phrase before it
+_SAMPLE = 1_000_000  # occurrences; the documents are shuffled
+
+
+class Heads:
+    def __init__(self, index: Index, lexicon: Lexicon, matcher: Matcher) -> None:
+        self._index = index
+        self._lexicon = lexicon
+        self._matcher = matcher
+
+    def of(self, path: Path) -> Step | None:
+        nouns = [step for step in path.steps if self._is_noun(step)]
+        if len(nouns) < 2:
+            return nouns[0] if nouns else None
+        scores = [self._closes(step) * _EARLIER**at for at, step in enumerate(reversed(nouns))]
+        for at, (step, before) in enumerate(pairwise(reversed(nouns))):
+            if len(nouns) - at < 3 or meet(
+                *(self._matcher.match(path, s).any for s in (step, before))
+            ):
+                break
+            if len(self._index.runs([noun.term for noun in nouns[:2]])):
+                scores[at] *= _STRAY
+        return nouns[-1 - scores.index(max(scores))]
+
+    def _is_noun(self, step: Step) -> bool:
+        row = self._lexicon.ids.get(step.term)
+        if step.kind in ("amount", "negated") or row is None:
+            return False
+        return is_noun(self._lexicon.pos[row]) and is_korean(step.term[-1])
+
+    def _closes(self, step: Step) -> float:
+        return float(self._closing_shares[self._lexicon.ids[step.term]])
+
+    @cached_property
+    def _closing_shares(self) -> Array:
+        """For each term: how often no Korean noun follows it. 팬츠 closes a phrase, and 여성 opens one."""
+        lexicon = self._lexicon
+        stream = self._index.stream
+        doc, sentence, term = stream.doc[:_SAMPLE], stream.sentence[:_SAMPLE], stream.term[:_SAMPLE]
+        is_korean_noun = np.array(
+            [
+                text >= "가" and is_noun(pos)
+                for text, pos in zip(lexicon.terms, lexicon.pos, strict=True)
+            ]
+        )
+        closes = np.append(changes(doc, sentence)[1:] | ~is_korean_noun[term[1:]], True)
+        size = len(lexicon.terms)
+        shares: Array = (np.bincount(term, closes, size) + 1) / (
+            np.bincount(term, minlength=size) + 5
+        )
+        return shares

@@ -1,0 +1,86 @@
+"""The documents that match a step of a query: as typed, or by a word that may stand for it."""
+
+from collections.abc import Callable, Iterable, Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+
+from malmoi.corpus.index import Index
+from malmoi.corpus.letters import letters_of
+from malmoi.corpus.phrase import Phrase
+from malmoi.corpus.postings import Postings, all_of, either
+from malmoi.korean.negation import ABSENT_PREFIXES, ABSENT_SUFFIXES
+from malmoi.korean.units import spellings_of
+from malmoi.queries.path import Kind, Path, Step
+
+_BEGUN_WEIGHT = 0.3  # 카카오뱅크 for 카카오
+_SHORTEST_BEGINNING = 3  # letters, of a word that also stands alone
+_READ_OTHERWISE_WEIGHT = 0.7
+
+Others = Callable[[str], Iterable[tuple[str, float]]]
+
+
+class Match(NamedTuple):
+    exact: Postings
+    any: Postings  # the exact ones too; the others' counts are scaled down
+
+
+class Matcher:
+    def __init__(self, index: Index, others: Others = lambda term: ()) -> None:
+        """`others` gives the words that may stand for a term, each with its weight."""
+        self._index = index
+        self._others = others
+        self._match = lru_cache(maxsize=1 << 14)(self._find)
+
+    def match(self, path: Path, step: Step) -> Match:
+        is_read_otherwise = step.kind in ("spelling", "script")
+        return self._match(step.term, step.kind, path.typed(step) if is_read_otherwise else "")
+
+    def holding(self, path: Path, steps: Sequence[Step]) -> Postings:
+        """The documents that hold all these steps as typed."""
+        return all_of([self.match(path, step).exact for step in steps])
+
+    def documents(self, path: Path) -> Postings:
+        """Those that hold the query: all its words, or its letters in a row."""
+        found = [self.holding(path, path.steps)] if path.steps else []
+        if len(path.steps) > 1:
+            found.append(self._index.as_phrase(self.letters(path))[0])
+        return either(found)
+
+    def hits(self, path: Path) -> int:
+        return len(self.documents(path).docs)
+
+    def letters(self, path: Path) -> str:
+        """From its first step to its last."""
+        if self._index.is_tokenised or not path.steps:
+            return ""
+        return letters_of(path.normalized.text[path.steps[0].start : path.steps[-1].end])
+
+    def _find(self, term: str, kind: Kind, typed: str) -> Match:
+        index = self._index
+        if typed:
+            exact = index.occurrences(Phrase(letters_of(typed), ()))
+            meant = self._match(term, "word", "").any
+            return Match(exact, either([exact, _scaled(meant, _READ_OTHERWISE_WEIGHT)]))
+        if kind == "negated":
+            exact = either([index.occurrences(phrase) for phrase in self._negations(term)])
+            return Match(exact, exact)
+
+        exact = either([index.postings(spelling) for spelling in spellings_of(term)])
+        others = [_scaled(index.postings(word), weight) for word, weight in self._others(term)]
+        may_begin_a_name = len(term) >= _SHORTEST_BEGINNING or not len(exact.docs)
+        if may_begin_a_name and term.isalpha():
+            begun = _scaled(index.beginning_with(term), _BEGUN_WEIGHT)
+            others.append(begun)
+            if not len(exact.docs) and len(term) >= _SHORTEST_BEGINNING:
+                exact = begun
+        return Match(exact, either([exact, *others]))
+
+    def _negations(self, term: str) -> list[Phrase]:
+        prefixed = [self._index.phrase([prefix + term]) for prefix in ABSENT_PREFIXES]
+        return prefixed + [self._index.phrase([term, suffix]) for suffix in ABSENT_SUFFIXES]
+
+
+def _scaled(postings: Postings, weight: float) -> Postings:
+    return Postings(postings.docs, postings.counts * np.float32(weight))

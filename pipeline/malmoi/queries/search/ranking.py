@@ -1,0 +1,117 @@
+"""Orders the documents: first by how they hold the query, and within that by BM25 and nearness in meaning."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from malmoi.corpus.index import Index
+from malmoi.corpus.postings import Postings, all_of, either
+from malmoi.models.tfidf.accumulate import Accumulator
+from malmoi.models.tfidf.ranking import idf_of, saturations
+from malmoi.queries.path import Path, Step
+from malmoi.queries.search.head import Heads
+from malmoi.queries.search.matching import Matcher
+from malmoi.queries.search.nearness import Nearness
+from malmoi.support.arrays import Array
+
+# A score's whole part. What orders the documents within a tier stays below 1.
+HEAD = 1
+ALL = 2  # every word, some of them by another that stands for it
+EXACT = 3  # every word as typed
+RESPELT_PHRASE = 4
+PHRASE = 5  # the query's letters in a row
+WHOLE_PHRASE = 6  # from the start of a word to the end of one
+
+LONGEST_SHORT_QUERY = 5  # steps; a longer one is a question, and ranks by BM25
+_POOL = 150  # documents, whose nearness is worked out
+_NEARNESS_SHARE = 0.6
+_MOST_AS_MISSPELT = 5
+_HEAD_WEIGHT = 1.5
+
+
+class Ranked(NamedTuple):
+    docs: Array
+    scores: Array
+
+
+class Ranker:
+    def __init__(
+        self, index: Index, matcher: Matcher, heads: Heads, nearness: Nearness | None
+    ) -> None:
+        self._index = index
+        self._matcher = matcher
+        self._heads = heads
+        self._nearness = nearness
+        self._saturation = saturations(index.lengths).astype(np.float32)
+        self._accumulator = Accumulator(index.documents)
+
+    def best(
+        self, path: Path, typed: str, respelt: Sequence[str], k: int, mask: Array | None
+    ) -> Ranked:
+        """`typed` holds the letters of the query, and `respelt` those of its other readings."""
+        is_short = len(path.steps) <= LONGEST_SHORT_QUERY
+        head = self._heads.of(path) if is_short else None
+        matches = [self._matcher.match(path, step) for step in path.steps]
+        tiers = [(HEAD, self._matcher.match(path, head).any)] if head else []
+        if matches:
+            tiers.append((ALL, all_of([match.any for match in matches])))
+            tiers.append((EXACT, all_of([match.exact for match in matches])))
+        tiers += [(RESPELT_PHRASE, self._index.as_phrase(letters)[0]) for letters in respelt]
+        if len(path.steps) > 1 or self._is_noun(path):
+            tiers += zip((PHRASE, WHOLE_PHRASE), self._index.as_phrase(typed), strict=True)
+        tier = either([Postings(docs, np.full(len(docs), t, np.float32)) for t, (docs, _) in tiers])
+
+        nearness = self._nearness if is_short else None
+        share = 0.999 - (_NEARNESS_SHARE if nearness else 0)
+        idfs = [
+            idf_of(len(m.any.docs), self._index.documents) * bool(len(m.any.docs)) for m in matches
+        ]
+        scale = share / (sum(idfs) or 1)
+        postings = [(tier.docs, tier.counts)]
+        for (docs, counts), idf in zip((match.any for match in matches), idfs, strict=True):
+            postings.append(
+                (docs, np.float32(idf * scale) * counts / (counts + self._saturation[docs]))
+            )
+        if is_short:
+            mask = self._without_plain_forms(path, mask)
+        if mask is not None:
+            postings = [(docs[mask[docs]], values[mask[docs]]) for docs, values in postings]
+
+        docs, scores = self._accumulator.best(
+            postings, max(k, _POOL) if is_short else k, self._saturation
+        )
+        if nearness:
+            weights = [(step.term, _weight(step, head)) for step in path.steps]
+            scores[:_POOL] += _NEARNESS_SHARE * nearness.of(docs[:_POOL], weights)
+        if respelt and any(step.kind == "spelling" for step in path.steps):
+            # The collection prefers another spelling, so a few documents with the typed one are enough.
+            others = np.argsort(-scores, kind="stable")[_MOST_AS_MISSPELT:]
+            others = others[scores[others] >= PHRASE]
+            scores[others] = EXACT + scores[others] % 1
+        order = np.lexsort((docs, -scores))[:k]
+        return Ranked(docs[order], scores[order])
+
+    def _is_noun(self, path: Path) -> bool:
+        """The letters of 먹었다 say nothing about 먹다."""
+        return (
+            not path.steps
+            or path.typed(path.steps[0]).lower() == path.steps[0].term
+            or path.steps[0].kind != "word"
+        )
+
+    def _without_plain_forms(self, path: Path, mask: Array | None) -> Array | None:
+        """Who asks for 기모 없는 팬츠 wants no 기모 팬츠."""
+        for step in path.steps:
+            if step.kind == "negated":
+                is_allowed = np.ones(self._index.documents, bool)
+                is_allowed[self._index.postings(step.term).docs] = False
+                is_allowed[self._matcher.match(path, step).exact.docs] = True
+                mask = is_allowed if mask is None else mask & is_allowed
+        return mask
+
+
+def _weight(step: Step, head: Step | None) -> float:
+    if step.kind == "negated":
+        return 0.0
+    return _HEAD_WEIGHT if step == head else 0.3 if len(step.term) == 1 else 1.0

@@ -1,0 +1,120 @@
+"""Other readings of a query, in which some of its steps are a word that is spelt otherwise or in the other script."""
+
+import math
+from collections.abc import Callable, Iterator
+from functools import lru_cache
+from typing import NamedTuple
+
+from malmoi.corpus.index import Index
+from malmoi.corpus.letters import letters_of
+from malmoi.korean.jamo import is_korean
+from malmoi.korean.sounds import encode
+from malmoi.queries.path import Kind, Path, PathFinder, Step
+from malmoi.queries.rewrite.collection import Collection
+
+_MOST_STEPS = 3  # that one word may replace
+_LONGEST = 10  # syllables
+_DOUBTFUL = 10.5  # a step that costs more may be a piece of a misspelt word
+_SLIP_COST = 2.0  # of any slip
+_PER_EDIT = 5.0
+_MOST_EDITS = 1.05  # in a word of two or three syllables
+_MOST_EDITS_IF_LONG = 1.5
+_WORTH_LOOKING_UP = 5  # readings
+_MARGIN = 4.0  # by which a reading may be less likely than the best, and still match
+
+
+class Reading(NamedTuple):
+    path: Path
+    letters: str
+    cost: float
+    is_phrase: bool  # some document holds its letters in a row
+
+
+class _Change(NamedTuple):
+    added_cost: float
+    first: int  # of the steps that it replaces
+    stop: int
+    step: Step
+    slip: float  # the cost of typing those steps for this one
+
+
+class Respeller:
+    def __init__(
+        self,
+        collection: Collection,
+        index: Index,
+        finder: PathFinder,
+        in_hangul: Callable[[str], list[tuple[str, float]]],
+        is_allowed: Callable[[str, str], bool],
+    ) -> None:
+        self._collection = collection
+        self._index = index
+        self._finder = finder
+        self._in_hangul = in_hangul
+        self._is_allowed = lru_cache(maxsize=1 << 16)(is_allowed)
+        self._words_near = lru_cache(maxsize=1 << 16)(self._find_words_near)
+
+    def readings(self, path: Path, typed: Reading) -> list[Reading]:
+        """The likeliest first, with the query as typed among them."""
+        text = path.normalized.text
+        readings = [typed]
+        for change in sorted(self._changes(path))[:_WORTH_LOOKING_UP]:
+            step = change.step
+            steps = (*path.steps[: change.first], step, *path.steps[change.stop :])
+            # No phrase is commoner than its rarest word.
+            if max(each.cost for each in steps) > typed.cost + _MARGIN:
+                continue
+            before = text[path.steps[0].start : step.start]
+            letters = letters_of(before + step.term + text[step.end : path.steps[-1].end])
+            reading = weighed(
+                path._replace(steps=steps), letters, change.slip, self._index, self._finder
+            )
+            is_likely = reading.cost <= typed.cost + _MARGIN
+            if is_likely and self._is_allowed(path.typed(step).lower(), step.term):
+                readings.append(reading)
+        readings.sort(key=lambda reading: reading.cost)
+        return [reading for reading in readings if reading.cost <= readings[0].cost + _MARGIN]
+
+    def _changes(self, path: Path) -> Iterator[_Change]:
+        steps = path.steps
+        for first in range(len(steps)):
+            for stop in range(first + 1, min(first + _MOST_STEPS, len(steps)) + 1):
+                span = steps[first:stop]
+                start, end = span[0].start, span[-1].end
+                typed = "".join(path.normalized.text[start:end].lower().split())
+                is_doubtful = any(step.cost > _DOUBTFUL or len(step.term) == 1 for step in span)
+                if len(span) > 1 and not (is_doubtful or typed.isascii()):
+                    continue
+                if any(step.kind in ("negated", "amount") for step in span):
+                    continue
+                kind: Kind = "script" if typed.isascii() else "spelling"
+                before = sum(step.cost for step in span)
+                for word, slip in self._words_near(typed):
+                    cost = self._finder.cost_of(self._collection.count(word)) + slip
+                    yield _Change(
+                        cost - before, first, stop, Step(start, end, word, kind, cost), slip
+                    )
+
+    def _find_words_near(self, typed: str) -> list[tuple[str, float]]:
+        """Each with the cost of typing this for it."""
+        if typed.isascii():
+            found = self._in_hangul(typed)
+            return [(word, -math.log(probability)) for word, probability in found]
+        if not is_korean(typed) or not 2 <= len(typed) <= _LONGEST:
+            return []
+        budget = _MOST_EDITS if len(typed) < 4 else _MOST_EDITS_IF_LONG
+        words = self._collection.words
+        return [
+            (words[row], _SLIP_COST + _PER_EDIT * edits)
+            for row, edits in self._collection.trie.near(encode([typed])[0], budget, beam=1.0)[:6]
+            if words[row] != typed and len(words[row]) > 1
+        ]
+
+
+def weighed(path: Path, letters: str, slip: float, index: Index, finder: PathFinder) -> Reading:
+    """A phrase that the documents hold is as likely as a word of that count."""
+    cost = sum(step.cost for step in path.steps)
+    times = len(index.as_phrase(letters)[0].docs)
+    if times:
+        cost = min(cost, finder.cost_of(times) + slip)
+    return Reading(path, letters, cost, times > 0)

@@ -1,0 +1,153 @@
+"""`build.search`: reads the query, chooses among its readings, ranks the documents and shows them."""
+
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from malmoi.corpus.index import Index
+from malmoi.korean.jamo import is_korean
+from malmoi.queries.path import Path
+from malmoi.queries.reading import QueryReader
+from malmoi.queries.search.filters import Documents, Where
+from malmoi.queries.search.head import Heads
+from malmoi.queries.search.matching import Matcher
+from malmoi.queries.search.nearness import Nearness
+from malmoi.queries.search.ranking import ALL, LONGEST_SHORT_QUERY, Ranker
+from malmoi.queries.search.respelling import Reading, Respeller, weighed
+from malmoi.queries.search.stand_ins import StandIns
+from malmoi.support.arrays import Array
+from malmoi.support.frames import frame_of
+
+if TYPE_CHECKING:
+    from malmoi.models.vectors.model import Vectors
+    from malmoi.queries.rewrite.model import Rewriter
+
+_MATCHES = pa.array(["some", "all"], pa.large_string())
+_OWN_COLUMNS = ("id", "score", "text", "match")
+
+
+class Searcher:
+    def __init__(
+        self,
+        documents: Documents,
+        queries: QueryReader,
+        index: Index,
+        heads: Heads,
+        rewriter: "Rewriter | None",
+        vectors: "Vectors | None",
+    ) -> None:
+        self._documents = documents
+        self._queries = queries
+        self._index = index
+        self._rewriter = rewriter
+        self._respeller = None
+        self._matcher = Matcher(index)
+        if rewriter:
+            stand_ins = StandIns(rewriter)
+            self._matcher = Matcher(index, stand_ins)
+            self._respeller = Respeller(
+                rewriter.collection,
+                index,
+                queries.finder,
+                rewriter.scripts.in_hangul,
+                stand_ins.is_allowed,
+            )
+        self._ranker = Ranker(
+            index, self._matcher, heads, Nearness(index, vectors) if vectors else None
+        )
+
+    def search(
+        self, query: str, k: int, where: Where | None, columns: Sequence[str]
+    ) -> pd.DataFrame:
+        mask = self._documents.mask(where)
+        searched, typed, readings = self._read(query)
+        respelt = [
+            reading.letters for reading in readings if reading.is_phrase and reading is not typed
+        ]
+        docs, scores = self._ranker.best(readings[0].path, typed.letters, respelt, max(k, 0), mask)
+        return self._frame(searched, docs, scores, scores >= ALL, columns)
+
+    def search_with(
+        self,
+        rank: Callable[[str, int], tuple[Array, Array]],
+        query: str,
+        k: int,
+        where: Where | None,
+        columns: Sequence[str],
+        *,
+        exact: bool,
+    ) -> pd.DataFrame:
+        """In the order of one of the textbook methods."""
+        mask = self._documents.mask(where)
+        if self._rewriter and not exact:
+            query = self._rewriter.rewritten(query)
+        docs, scores = rank(query, k if mask is None else len(mask))
+        if mask is not None:
+            rows = np.flatnonzero(mask[docs])[: max(k, 0)]
+            docs, scores = docs[rows], scores[rows]
+        holding = self._matcher.documents(self._queries.path(query)).docs
+        return self._frame(query, docs, scores, np.isin(docs, holding), columns)
+
+    def _read(self, query: str) -> tuple[str, Reading, list[Reading]]:
+        """The query to report, the reading of it as typed, and all its readings with the likeliest first."""
+        path = self._queries.path(query)
+        rewriter = self._rewriter
+        if rewriter and rewriter.has_rule_for(query):
+            return self._as_it_stands(rewriter.rewritten(query))
+
+        typed = self._weighed(path)
+        readings = [typed]
+        if self._respeller and 0 < len(path.steps) <= LONGEST_SHORT_QUERY:
+            readings = self._respeller.readings(path, typed)
+        best = readings[0]
+        if rewriter is None or typed.is_phrase:
+            return query, typed, readings
+        is_slip = best.is_phrase and any(step.kind == "spelling" for step in best.path.steps)
+        if is_slip or self._needs_rewriting(best.path):
+            rewritten = rewriter.rewritten(query)
+            if self._matcher.letters(self._queries.path(rewritten)) == best.letters:
+                return rewritten, typed, readings
+            # Between nouns, the documents that hold a reading are the better evidence.
+            if rewritten != query and (self._queries.is_prose or not best.is_phrase):
+                return self._as_it_stands(rewritten)
+        return query, typed, readings
+
+    def _as_it_stands(self, query: str) -> tuple[str, Reading, list[Reading]]:
+        reading = self._weighed(self._queries.path(query))
+        return query, reading, [reading]
+
+    def _weighed(self, path: Path) -> Reading:
+        return weighed(path, self._matcher.letters(path), 0.0, self._index, self._queries.finder)
+
+    def _needs_rewriting(self, path: Path) -> bool:
+        """The rewriter also knows keyboards, initials and inflections. A noun in a title needs none of that."""
+        is_prose = self._queries.is_prose
+        for step in path.steps:
+            if step.kind == "unknown" and (is_prose or not is_korean(step.term)):
+                return True
+        return is_prose and not self._matcher.hits(path)
+
+    def _frame(
+        self, query: str, docs: Array, scores: Array, matches_all: Array, columns: Sequence[str]
+    ) -> pd.DataFrame:
+        if isinstance(columns, str):
+            columns = [columns]
+        column = self._documents.column
+        rows = pa.array(docs)
+        values = {
+            "id": column("id").take(rows),
+            "score": scores,
+            "text": column("text").take(rows),
+            "match": _MATCHES.take(pa.array(matches_all.view(np.int8))),
+        }
+        frame = frame_of(values)
+        for name in columns:
+            if name not in ("id", "text"):
+                # A source's own `score` must not hide the search's.
+                shown = f"source_{name}" if name in _OWN_COLUMNS else name
+                frame[shown] = column(name).take(rows).to_pandas(date_as_object=False)
+        frame.attrs["query"] = query
+        return frame
