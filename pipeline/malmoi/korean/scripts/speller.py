@@ -1,0 +1,59 @@
+"""How likely each spelling of a word is in the other script.
+
+Each symbol of the word is written as one piece: none or a few of the other script's symbols. A small
+network gives the odds of every piece from the symbols around, and what was last written adjusts them.
+"""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+import numpy as np
+
+from malmoi.korean.scripts.symbols import SYMBOLS, symbols_in
+from malmoi.support.arrays import Array
+
+REACH = 4  # symbols that the network sees on either side
+WINDOW = 2 * REACH + 1
+LAYERS = ("window", "hidden", "hidden_bias", "output", "after")
+
+_EDGE = bytes(REACH)
+_PLACES = np.arange(WINDOW)
+
+
+class Lattice(NamedTuple):
+    """A piece's probability at a place, in a context, is `odds * after / totals`.
+
+    The context is the symbol last written, plus `SYMBOLS` if the last piece was empty.
+    """
+
+    odds: Array  # by place and piece
+    after: Array  # by context and piece
+    totals: Array  # by place and context
+    longer: Array  # by piece and symbol: the piece that is longer by that symbol, or 0
+
+
+class Speller:
+    def __init__(self, weights: Mapping[str, Array], pieces: list[bytes]) -> None:
+        """`pieces` are sorted, and hold every beginning of a piece, so the first is empty."""
+        self._weights = weights
+        self._after = np.exp(weights["after"])
+        self._after_by_piece = np.ascontiguousarray(self._after.T)
+        self._longer = np.zeros((len(pieces), SYMBOLS), np.int16)
+        number_of = {piece: number for number, piece in enumerate(pieces)}
+        for number, piece in enumerate(pieces[1:], 1):
+            self._longer[number_of[piece[:-1]], piece[-1]] = number
+
+    def lattice(self, word: bytes) -> Lattice:
+        weights = self._weights
+        seen = np.maximum(weights["window"][windows(word)].sum(axis=1), 0)
+        hidden = np.maximum(seen @ weights["hidden"] + weights["hidden_bias"], 0)
+        scores = hidden @ weights["output"]
+        odds = np.exp(scores - scores.max(axis=1, keepdims=True))
+        return Lattice(odds, self._after, odds @ self._after_by_piece, self._longer)
+
+
+def windows(word: bytes) -> Array:
+    """For each symbol, the rows of the first layer that it and its neighbours select."""
+    padded = symbols_in(_EDGE + word + _EDGE)
+    rows: Array = padded[np.arange(len(word))[:, None] + _PLACES] + _PLACES * SYMBOLS
+    return rows
