@@ -1,0 +1,1 @@
+"""Completes a half-typed query from the query log and the collection."""
