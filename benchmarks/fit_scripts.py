@@ -36,6 +36,7 @@ from malmoi.korean.scripts.symbols import (
     letters_of,
     readings,
     sounds_of,
+    symbols_in,
 )
 from malmoi.support.arrays import Array
 from malmoi.support.jit import jit
@@ -180,7 +181,7 @@ class Aligner:
             cut, chance = best_cut(*self._prepared((read, written)), self._table)
             if chance < 0.02 ** len(read):
                 continue
-            seen.append(windows(read))
+            seen.append(windows(symbols_in(read)))
             at = context = 0
             for length in cut.tolist():
                 outcomes.append((context, number_of[written[at : at + length]]))
@@ -190,7 +191,7 @@ class Aligner:
 
     def _prepared(self, pair: Coded) -> tuple[Array, Array]:
         numbers = [self._numbers.get(piece, 0) for piece in self._stretches(pair[1])]
-        return np.frombuffer(pair[0], np.uint8), np.reshape(numbers, (-1, LONGEST_PIECE + 1))
+        return symbols_in(pair[0]), np.reshape(numbers, (-1, LONGEST_PIECE + 1))
 
     @staticmethod
     def _stretches(word: bytes) -> list[bytes]:

@@ -6,7 +6,7 @@ The weights are fitted by benchmarks/fit_scripts.py, mainly on the pairs that mu
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, reduce
 from math import log
 from pathlib import Path
 
@@ -34,6 +34,8 @@ class Evidence:
 
     def probabilities(self, weights: Array) -> list[tuple[str, float]]:
         """Best first. The words compete with each other and with "none of them", which scores 0."""
+        if not self.words:
+            return []
         odds = np.exp(self.features @ weights)
         shares = odds / (1 + odds.sum())
         return sorted(zip(self.words, shares.tolist(), strict=True), key=lambda pair: -pair[1])
@@ -59,7 +61,7 @@ class Model:
         """The evidence for each Hangul word in `counts` whose log probability is above `floor`."""
         sounds = [sounds_of(word) for word in counts]
         symbols = joined(sounds)
-        forth = np.maximum.reduce([log_likelihoods(*lattice, symbols) for lattice in lattices])
+        forth = reduce(np.maximum, (log_likelihoods(*lattice, symbols) for lattice in lattices))
         letters = joined([letters_of(reading) for reading in readings(latin)])
         named = sounds_of(by_names(latin))
         rows = {}

@@ -11,13 +11,11 @@ import numpy as np
 
 from malmoi.korean.scripts.symbols import SYMBOLS, symbols_in
 from malmoi.support.arrays import Array
+from malmoi.support.jit import jit
 
 REACH = 4  # symbols that the network sees on either side
 WINDOW = 2 * REACH + 1
 LAYERS = ("window", "hidden", "hidden_bias", "output", "after")
-
-_EDGE = bytes(REACH)
-_PLACES = np.arange(WINDOW)
 
 
 class Lattice(NamedTuple):
@@ -45,15 +43,29 @@ class Speller:
 
     def lattice(self, word: bytes) -> Lattice:
         weights = self._weights
-        seen = np.maximum(weights["window"][windows(word)].sum(axis=1), 0)
+        seen = _first_layer(symbols_in(word), weights["window"])
         hidden = np.maximum(seen @ weights["hidden"] + weights["hidden_bias"], 0)
         scores = hidden @ weights["output"]
         odds = np.exp(scores - scores.max(axis=1, keepdims=True))
         return Lattice(odds, self._after, odds @ self._after_by_piece, self._longer)
 
 
-def windows(word: bytes) -> Array:
+@jit
+def windows(word: Array) -> Array:
     """For each symbol, the rows of the first layer that it and its neighbours select."""
-    padded = symbols_in(_EDGE + word + _EDGE)
-    rows: Array = padded[np.arange(len(word))[:, None] + _PLACES] + _PLACES * SYMBOLS
+    rows = np.zeros((len(word), WINDOW), np.int64)
+    for place in range(len(word)):
+        for slot in range(WINDOW):
+            at = place + slot - REACH
+            rows[place, slot] = slot * SYMBOLS + (word[at] if 0 <= at < len(word) else 0)
     return rows
+
+
+@jit
+def _first_layer(word: Array, layer: Array) -> Array:
+    sums = np.zeros((len(word), layer.shape[1]), np.float32)
+    for place, rows in enumerate(windows(word)):
+        for row in rows:
+            for unit in range(layer.shape[1]):
+                sums[place, unit] += layer[row, unit]
+    return np.maximum(sums, np.float32(0))

@@ -98,10 +98,9 @@ def log_likelihoods(
     """The log probability of each of some joined words, summed over the ways to cut it in pieces."""
     ends = np.flatnonzero(symbols == 0)
     found = np.zeros(len(ends))
-    start = 0
     for row, end in enumerate(ends):
+        start = ends[row - 1] + 1 if row else 0
         found[row] = _likelihood(odds, after, totals, longer, symbols[start:end])
-        start = end + 1
     return np.log(found + _IMPOSSIBLE)
 
 
