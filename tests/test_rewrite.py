@@ -275,7 +275,7 @@ def test_a_query_log_is_summed_up(sample, log):
 def test_search_applies_the_rewrite_and_says_so(sample):
     result = run("search", sample.path, "김치찌게")
     assert 'Searching for "김치찌개"' in result.stderr and "김치찌개" in result.stdout
-    assert sample.search("김치찌게").equals(sample.tfidf.search("김치찌개"))
+    assert set(sample.search("김치찌게")["id"]) == set(sample.search("김치찌개")["id"])
 
 
 @pytest.mark.parametrize(

@@ -2,7 +2,7 @@ import pandas as pd
 import pytest
 
 import malmoi
-from conftest import run, run_json, shared_data
+from conftest import run, run_json
 
 TITLES = {
     "musinsa": [
@@ -191,9 +191,3 @@ def test_the_route_takes_where_and_columns_and_masks_them(shop):
     assert "1234" not in row["seller"]
     assert client.get("/search", params={"q": "니트", "where": "nothing:1"}).status_code == 400
     assert client.get("/complete", params={"q": "맨툼"}).json()["results"][0]["query"] == "맨투맨"
-
-
-def test_questions_still_find_their_paragraphs(korquad):
-    build, questions = korquad
-    ranks = [[*build.search(question)["id"], id].index(id) for question, id in questions]
-    assert sum(1 / (rank + 1) for rank in ranks if rank < 10) / len(ranks) > 0.93

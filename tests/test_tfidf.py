@@ -175,8 +175,8 @@ def test_search_beats_bm25s_on_korquad(tmp_path):
         (qa["question"], n) for n, paragraph in enumerate(paragraphs) for qa in paragraph["qas"]
     ]
     pd.DataFrame(questions, columns=["query", "id"]).to_csv(tmp_path / "questions.csv", index=False)
-    figures = malmoi.build(frame, out=tmp_path / "out", id="id", only="tfidf").evaluate(
-        "retrieval", tmp_path / "questions.csv"
-    )
-    print(figures)
-    assert figures["mrr_at_10"] > 0.932
+    build = malmoi.build(frame, out=tmp_path / "out", id="id", only="tfidf")
+    assert build.evaluate("retrieval", tmp_path / "questions.csv")["mrr_at_10"] > 0.932
+
+    found = [(list(build.search(question)["id"]), str(id)) for question, id in questions[::5]]
+    assert sum(1 / (ids.index(id) + 1) for ids, id in found if id in ids) / len(found) > 0.932

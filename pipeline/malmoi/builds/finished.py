@@ -30,10 +30,10 @@ if TYPE_CHECKING:
     from malmoi.corpus.slots import Slots
     from malmoi.models.vectors.model import Vectors
     from malmoi.queries.completion.completer import Completer
+    from malmoi.queries.heads import Heads
+    from malmoi.queries.matching import Matcher
     from malmoi.queries.rewrite.model import Rewriter
     from malmoi.queries.search.filters import Documents, Where
-    from malmoi.queries.search.head import Heads
-    from malmoi.queries.search.matching import Matcher
     from malmoi.queries.search.searcher import Searcher
 
 T = TypeVar("T")
@@ -245,13 +245,13 @@ class FinishedBuild:
 
     @cached_property
     def matcher(self) -> "Matcher":
-        from malmoi.queries.search.matching import Matcher
+        from malmoi.queries.matching import Matcher
 
         return Matcher(self.index)
 
     @cached_property
     def heads(self) -> "Heads":
-        from malmoi.queries.search.head import Heads
+        from malmoi.queries.heads import Heads
 
         return Heads(self.index, self.queries.lexicon, self.matcher)
 

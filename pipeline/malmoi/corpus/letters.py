@@ -29,14 +29,14 @@ LETTERS = pa.schema({"doc": pa.int32(), "letters": pa.large_string(), "marks": p
 _GRAMMAR_TAGS = ("J", "E", "V", "XSV", "XSA", "Z")
 _NEGATING = [*NEGATING_PREFIXES, "노", "논"]
 _BETWEEN_NUMBERS = ord(".")  # keeps 3.5, 1+1 and 3 5 from being 35 and 11
-_ONLY_LETTERS = re.compile(f"[{SYLLABLES}a-z0-9]*")
+_ONLY_LETTERS = re.compile(rf"(?:[{SYLLABLES}a-z ]|[0-9](?! +[0-9]))*")
 _FIRST_SYLLABLE = ord("가")
 
 
 def letters_of(text: str) -> str:
     """A normalised text as the stage would store it."""
     if _ONLY_LETTERS.fullmatch(text):  # as most words and queries are
-        return text
+        return text.replace(" ", "")
     codes = code_points(text)
     letters, _, _ = _squeezed(codes, _folded(codes))
     return letters.astype("<u2").tobytes().decode("utf-16-le")

@@ -9,9 +9,9 @@ from malmoi.queries.rewrite.stage import REWRITE
 from malmoi.support.files import user_path, write_text_lines
 
 if TYPE_CHECKING:
+    from malmoi.queries.heads import Heads
+    from malmoi.queries.matching import Matcher
     from malmoi.queries.rewrite.model import Rewriter
-    from malmoi.queries.search.head import Heads
-    from malmoi.queries.search.matching import Matcher
 
 
 class _Built(Built, Protocol):

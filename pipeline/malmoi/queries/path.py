@@ -120,7 +120,7 @@ class PathFinder:
             at = last[at].start
         return steps
 
-    def parted(self, text: str, steps: Iterable[Step]) -> tuple[Step, ...]:
+    def parted(self, steps: Iterable[Step]) -> tuple[Step, ...]:
         """With each compound as its words, which a document may hold apart: 조거팬츠 as 조거 + 팬츠."""
         parted = []
         for step in steps:

@@ -1,5 +1,6 @@
 """Reads a query word by word. Kiwi alone is not enough: it analyses a lone word differently than one in a sentence."""
 
+import math
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -14,16 +15,13 @@ from malmoi.corpus.settings import LONGEST_QUERY
 from malmoi.errors import InputError
 from malmoi.korean.jamo import SYLLABLES
 from malmoi.korean.normalize import Normalized
-from malmoi.korean.particles import PARTICLES, stems_of
+from malmoi.korean.particles import stems_of
 from malmoi.korean.tags import NOUNS, PREDICATES
 from malmoi.korean.tails import TAILS
 from malmoi.queries.path import GRAMMAR_COST, Edge, Path, PathFinder, Step
 
 _WORD = re.compile(r"\S+")
 _PLAIN = re.compile(rf"(?:([{SYLLABLES}])(?!\1{{3}})){{2,}}")  # what normalisation leaves as it is
-_CORE = re.compile(r"\w(?:.*\w)?")
-# Kiwi now and then takes 있는 for a noun. A reading that is this much rarer than the other is such a slip.
-SLIP_RATIO = 30
 _LEAST_PREDICATES = 0.03  # the share of verbs and adjectives among the terms of prose
 _INFLECTION = re.compile(".[는은한운된요다]")
 _KIWI_BONUS = 1.0  # it has seen the sentence
@@ -45,6 +43,7 @@ class Query:
     given: str
     normalized: Normalized
     words: list[QueryWord]
+    edges: Sequence[Edge] = ()  # Kiwi's readings, where it was asked
 
     @property
     def terms(self) -> list[str]:
@@ -78,15 +77,23 @@ def check_query(query: str) -> None:
         )
 
 
+def _may_be_inflected(text: str, steps: Sequence[Step]) -> bool:
+    is_doubtful = any(step.kind == "unknown" or len(step.term) == 1 for step in steps)
+    return is_doubtful and _INFLECTION.search(text) is not None
+
+
 class QueryReader:
     def __init__(self, language: Language, lexicon: Lexicon) -> None:
         self.language = language
         self.lexicon = lexicon
         self.finder = PathFinder(lexicon, frozenset(language.rules.stopwords))
+        # Search, rules and rewriting all ask about the same query.
+        self._last_read = lru_cache(maxsize=16)(lambda query: self.read_all([query])[0])
         self._alone = lru_cache(maxsize=1 << 16)(self._as_plain_noun)
 
     def read(self, query: str) -> Query:
-        return self.read_all([query])[0]
+        check_query(query)
+        return self._last_read(query)
 
     def read_all(self, queries: Sequence[str]) -> list[Query]:
         for query in queries:
@@ -104,14 +111,13 @@ class QueryReader:
         normalized = analyzer.normalize(query)
         text = normalized.text
         if analyzer.name != "kiwi":
-            words = (read or self.read(query)).words
-            return Path(
-                query, normalized, tuple(step for word in words for step in self._steps(word))
-            )
-        steps = self.finder.best(text)
-        if self._may_be_inflected(text, steps):
-            steps = self.finder.best(text, self._edges(read or self.read(query)))
-        return Path(query, normalized, self.finder.parted(text, steps))
+            edges = (read or self.read(query)).edges
+            return Path(query, normalized, tuple(step for edge in edges for step in edge.steps))
+        needs_kiwi = self.is_prose or bool(self.language.rules.phrases)
+        steps = () if needs_kiwi else self.finder.best(text)
+        if needs_kiwi or _may_be_inflected(text, steps):
+            steps = self.finder.best(text, (read or self.read(query)).edges)
+        return Path(query, normalized, self.finder.parted(steps))
 
     @cached_property
     def is_prose(self) -> bool:
@@ -120,36 +126,13 @@ class QueryReader:
         is_predicate = [pos.startswith(PREDICATES) for pos in lexicon.pos]
         return bool(lexicon.counts[is_predicate].sum() > _LEAST_PREDICATES * lexicon.counts.sum())
 
-    def _may_be_inflected(self, text: str, steps: Sequence[Step]) -> bool:
-        if self.is_prose or self.language.rules.phrases:
-            return True
-        is_doubtful = any(step.kind == "unknown" or len(step.term) == 1 for step in steps)
-        return is_doubtful and _INFLECTION.search(text) is not None
-
-    def _edges(self, query: Query) -> Iterator[Edge]:
-        """Kiwi's reading of each typed word."""
-        for word in query.words:
-            steps = self._steps(word)
-            end = word.start + len(word.text)
-            cost = sum(step.cost for step in steps)
-            has_grammar = "".join(word.terms) != word.text.lower()
-            yield Edge(
-                word.start,
-                max([end, *(s.end for s in steps)]),
-                cost + GRAMMAR_COST * has_grammar - _KIWI_BONUS,
-                steps,
-            )
-
-    def _steps(self, word: QueryWord) -> tuple[Step, ...]:
-        places = [(term.start, term.end) for term in word.analysed]
-        if word.terms != [term.text for term in word.analysed]:
-            starts = [word.start + max(word.text.lower().find(term), 0) for term in word.terms]
-            places = [
-                (start, start + len(term)) for start, term in zip(starts, word.terms, strict=True)
-            ]
-        return tuple(
-            self.finder.step(*place, term) for place, term in zip(places, word.terms, strict=True)
-        )
+    def _edge(self, start: int, text: str, analysed: Sequence[FoundTerm]) -> Edge:
+        """Kiwi's reading of a typed word."""
+        steps = tuple(self.finder.step(term.start, term.end, term.text) for term in analysed)
+        has_grammar = "".join(term.text for term in analysed) != text.lower()
+        cost = sum(step.cost for step in steps) + GRAMMAR_COST * has_grammar - _KIWI_BONUS
+        end = max([start + len(text), *(step.end for step in steps)])  # a phrase may go on
+        return Edge(start, end, cost, steps)
 
     def _as_plain_nouns(self, query: str) -> Query | None:
         """Most queries are only known nouns. Their neighbours tell nothing, so each is read once, alone."""
@@ -191,40 +174,50 @@ class QueryReader:
             queries, analysis.normalized, analysis.terms, spans, strict=True
         ):
             first_forms = dict(zip(reversed(starts[rows]), reversed(m.form[rows]), strict=True))
-            yield Query(query, normalized, list(self._words(normalized.text, terms, first_forms)))
+            yield self._query(query, normalized, terms, first_forms)
 
-    def _words(
-        self, text: str, terms: list[FoundTerm], first_forms: dict[int, str]
-    ) -> Iterator[QueryWord]:
-        matches = list(_WORD.finditer(text))
+    def _query(
+        self,
+        query: str,
+        normalized: Normalized,
+        terms: list[FoundTerm],
+        first_forms: dict[int, str],
+    ) -> Query:
+        matches = list(_WORD.finditer(normalized.text))
+        words = []
+        edges = []
         for match in matches:
             analysed = [term for term in terms if match.start() <= term.start < match.end()]
-            readings = [term.text for term in analysed], list[str]()
-            head = first_forms.get(match.start(), "")
-            is_function_word = (
-                not analysed and len(matches) > 1 and head in self.lexicon.function_words
-            )
-            in_phrase = any(t.start < edge < t.end for t in terms for edge in match.span())
-            if self.language.analyzer.name == "kiwi" and not is_function_word and not in_phrase:
-                readings = self._readings(match[0].lower(), readings[0])
-            yield QueryWord(match[0], match.start(), analysed, *readings)
+            edge = self._edge(match.start(), match[0], analysed)
+            kiwis = [term.text for term in analysed]
+            is_function_word = first_forms.get(match.start()) in self.lexicon.function_words
+            # A word that the collection holds never vanishes, unless it mostly does: 수 in 할 수 있다.
+            may_vanish = is_function_word and len(matches) > 1
+            if analysed or may_vanish or not self.lexicon.count(match[0].lower()):
+                edges.append(edge)
+            in_phrase = any(term.start < at < term.end for term in terms for at in match.span())
+            readings = kiwis, list[str]()
+            if (
+                self.language.analyzer.name == "kiwi"
+                and not in_phrase
+                and (analysed or not may_vanish)
+            ):
+                readings = self._readings(match[0], kiwis, edge.cost if analysed else math.inf)
+            words.append(QueryWord(match[0], match.start(), analysed, *readings))
+        return Query(query, normalized, words, edges)
 
-    def _readings(self, word: str, analysed: list[str]) -> tuple[list[str], list[str]]:
-        """The likelier reading and the other. A word that the collection holds never vanishes."""
-        lexicon = self.lexicon
-        if word not in lexicon.ids and analysed != [word] and (core := _CORE.search(word)):
-            word = core[0]
-        if word in self.language.rules.stopwords:
-            return [], []
-        support = min(map(lexicon.count, analysed), default=0)
-        held = next((stem for stem in (word, *stems_of(word)) if stem in lexicon.ids), None)
-        if not support:
-            return [held] if held else lexicon.parts_of(word) or analysed, []
-        if held is None or held in analysed:
-            return analysed, []
-        has_particle = word.removeprefix(analysed[0]) in PARTICLES
-        margin = SLIP_RATIO if held == word and not has_particle else 1
-        return ([held], analysed) if lexicon.count(held) * margin > support else (analysed, [held])
+    def _readings(self, word: str, kiwis: list[str], cost: float) -> tuple[list[str], list[str]]:
+        """The terms of the likelier reading and of the other: Kiwi's, and the collection's own words."""
+        steps = self.finder.best(word)
+        own = [step.term for step in steps]
+        if own == kiwis or any(
+            step.kind != "word" or len(step.term) < min(len(word), 2) for step in steps
+        ):
+            return kiwis, []
+        has_tail = "".join(own) != word.lower()
+        own_cost = sum(step.cost for step in steps) + GRAMMAR_COST * has_tail
+        first, second = (own, kiwis) if own_cost < cost else (kiwis, own)
+        return first, second if all(map(self.lexicon.count, second)) else []
 
     def term(self, word: str) -> str:
         """The term that a typed word stands for (먹었다 gives 먹다), or the word itself if it is not one term."""

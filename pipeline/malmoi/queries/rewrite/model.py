@@ -7,6 +7,8 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from malmoi.corpus.slots import Slots
 from malmoi.korean.kiwi_dictionary import KiwiDictionary
 from malmoi.korean.scripts import Scripts
+from malmoi.queries.heads import Heads
+from malmoi.queries.matching import Matcher
 from malmoi.queries.reading import Query, QueryReader
 from malmoi.queries.rewrite.candidates import Candidates
 from malmoi.queries.rewrite.collection import Collection
@@ -19,8 +21,6 @@ from malmoi.queries.rewrite.refusals import Refusals
 from malmoi.queries.rewrite.settings import RewriteSettings
 from malmoi.queries.rewrite.suggestions import Suggestions, leading_noun
 from malmoi.queries.rewrite.unknown import Doubt, Standing, doubts
-from malmoi.queries.search.head import Heads
-from malmoi.queries.search.matching import Matcher
 from malmoi.store.tables import Tables
 
 if TYPE_CHECKING:

@@ -4,11 +4,13 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 
 from malmoi.korean.particles import stems_of
-from malmoi.queries.reading import SLIP_RATIO, QueryWord
+from malmoi.queries.reading import QueryWord
 from malmoi.queries.rewrite.collection import Collection
 from malmoi.queries.rewrite.edits import Edit
 from malmoi.queries.rewrite.settings import RewriteSettings
 
+# Kiwi now and then takes 있는 for a noun. A reading that is this much rarer than the other is such a slip.
+_SLIP_RATIO = 30
 _PUNCTUATION = re.compile(r"(\W*)(.*?)\W*")
 
 
@@ -41,7 +43,7 @@ class Rules:
         stems = list(stems_of(last, shortest=1))
         for at, stem in enumerate(stems):
             if (found := text.removesuffix(last[len(stem) :])) in self._rules and not any(
-                SLIP_RATIO * count(word) > count(stem)
+                _SLIP_RATIO * count(word) > count(stem)
                 or self._collection.dictionary.of(word).entry is not None
                 for word in (*stems[at + 1 :], last)
             ):

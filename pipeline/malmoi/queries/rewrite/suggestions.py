@@ -3,20 +3,20 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from functools import lru_cache
-from itertools import islice
+from itertools import islice, product
 from typing import Any
 
 from malmoi.corpus.postings import meet
 from malmoi.korean.negation import NEGATE_WHAT_FOLLOWS, NEGATE_WHAT_PRECEDES
 from malmoi.korean.normalize import masked
+from malmoi.queries.heads import Heads
+from malmoi.queries.matching import Matcher
 from malmoi.queries.path import Path, Step
 from malmoi.queries.reading import QueryWord
 from malmoi.queries.rewrite.collection import Collection
 from malmoi.queries.rewrite.edits import Edit, apply_edits
 from malmoi.queries.rewrite.guard import Guard
 from malmoi.queries.rewrite.thesaurus import thesaurus
-from malmoi.queries.search.head import Heads
-from malmoi.queries.search.matching import Matcher
 from malmoi.store.tables import Table
 
 _MOST_RELATED = 5
@@ -105,13 +105,14 @@ class Suggestions:
         return list(found if masked(path.given) == path.given else map(masked, found))
 
     def drop(self, path: Path) -> dict[str, Any] | None:
-        """The fewest neighbouring words whose loss leaves hits. The head stays, and so does a negation."""
+        """The fewest neighbouring words whose loss leaves hits. The head goes last, and a negation never."""
         steps = path.steps
         if len(steps) > _LONGEST_QUERY:
             return None
         head = self._heads.of(path)
-        kept = self._negating(path) | {at for at, step in enumerate(steps) if step == head}
-        for size in range(1, len(steps)):
+        negating = self._negating(path)
+        with_head = negating | {at for at, step in enumerate(steps) if step == head}
+        for kept, size in product([with_head, negating], range(1, len(steps))):
             options = []
             for first in range(len(steps) - size + 1):
                 if kept.isdisjoint(range(first, first + size)):

@@ -9,7 +9,7 @@ from malmoi.queries.rewrite.data import THESAURUS
 @cache
 def thesaurus() -> dict[str, list[str]]:
     """For each word, the others of its groups."""
-    synonyms = defaultdict(list)
+    synonyms: dict[str, list[str]] = defaultdict(list)
     for line in THESAURUS.read_text(encoding="utf-8").splitlines():
         group = [] if line.startswith("#") else line.split()
         for word in group:

@@ -9,9 +9,9 @@ from malmoi.corpus.index import Index
 from malmoi.corpus.postings import Postings, all_of, either
 from malmoi.models.tfidf.accumulate import Accumulator
 from malmoi.models.tfidf.ranking import idf_of, saturations
+from malmoi.queries.heads import Heads
+from malmoi.queries.matching import Matcher
 from malmoi.queries.path import Path, Step
-from malmoi.queries.search.head import Heads
-from malmoi.queries.search.matching import Matcher
 from malmoi.queries.search.nearness import Nearness
 from malmoi.support.arrays import Array
 

@@ -8,14 +8,16 @@ import pandas as pd
 import pyarrow as pa
 
 from malmoi.corpus.index import Index
+from malmoi.corpus.slots import Slots
 from malmoi.korean.jamo import is_korean
+from malmoi.models.tfidf.ranking import Ranker as TextbookRanker
+from malmoi.queries.heads import Heads
+from malmoi.queries.matching import Matcher
 from malmoi.queries.path import Path
 from malmoi.queries.reading import QueryReader
 from malmoi.queries.search.filters import Documents, Where
-from malmoi.queries.search.head import Heads
-from malmoi.queries.search.matching import Matcher
 from malmoi.queries.search.nearness import Nearness
-from malmoi.queries.search.ranking import ALL, LONGEST_SHORT_QUERY, Ranker
+from malmoi.queries.search.ranking import ALL, EXACT, LONGEST_SHORT_QUERY, Ranker
 from malmoi.queries.search.respelling import Reading, Respeller, weighed
 from malmoi.queries.search.stand_ins import StandIns
 from malmoi.support.arrays import Array
@@ -26,6 +28,7 @@ if TYPE_CHECKING:
     from malmoi.queries.rewrite.model import Rewriter
 
 _MATCHES = pa.array(["some", "all"], pa.large_string())
+_SHORTEST_QUESTION = 3  # steps
 _OWN_COLUMNS = ("id", "score", "text", "match")
 
 
@@ -43,6 +46,7 @@ class Searcher:
         self._queries = queries
         self._index = index
         self._rewriter = rewriter
+        self._bm25 = TextbookRanker(Slots(index, queries.lexicon))
         self._respeller = None
         self._matcher = Matcher(index)
         if rewriter:
@@ -63,7 +67,10 @@ class Searcher:
         self, query: str, k: int, where: Where | None, columns: Sequence[str]
     ) -> pd.DataFrame:
         mask = self._documents.mask(where)
-        searched, typed, readings = self._read(query)
+        path = self._queries.path(query)
+        if self._is_question(path):
+            return self._answer(query, k, mask, columns)
+        searched, typed, readings = self._read(path)
         respelt = [
             reading.letters for reading in readings if reading.is_phrase and reading is not typed
         ]
@@ -91,9 +98,32 @@ class Searcher:
         holding = self._matcher.documents(self._queries.path(query)).docs
         return self._frame(query, docs, scores, np.isin(docs, holding), columns)
 
-    def _read(self, query: str) -> tuple[str, Reading, list[Reading]]:
+    def _is_question(self, path: Path) -> bool:
+        """A sentence has no head, and its words are in some other order in the answer."""
+        if not self._queries.is_prose or len(path.steps) < _SHORTEST_QUESTION:
+            return False
+        grammar = sum(map(str.isalnum, path.normalized.text)) - sum(len(s.term) for s in path.steps)
+        is_negated = any(step.kind == "negated" for step in path.steps)
+        return len(path.steps) > LONGEST_SHORT_QUERY or (grammar > 0 and not is_negated)
+
+    def _answer(
+        self, query: str, k: int, mask: Array | None, columns: Sequence[str]
+    ) -> pd.DataFrame:
+        """By BM25, after the documents that hold every word."""
+        if self._rewriter:
+            query = self._rewriter.rewritten(query)
+        read = self._queries.read(query)
+        holding = self._matcher.documents(self._queries.path(query, read)).docs
+        depth = self._index.documents if len(holding) or mask is not None else k
+        docs, scores = self._bm25.best(read.terms, depth, "bm25", read.alternatives)
+        scores = scores / (1 + scores) + EXACT * np.isin(docs, holding)
+        rows = np.argsort(-scores, kind="stable")
+        rows = (rows if mask is None else rows[mask[docs[rows]]])[: max(k, 0)]
+        return self._frame(query, docs[rows], scores[rows], scores[rows] >= ALL, columns)
+
+    def _read(self, path: Path) -> tuple[str, Reading, list[Reading]]:
         """The query to report, the reading of it as typed, and all its readings with the likeliest first."""
-        path = self._queries.path(query)
+        query = path.given
         rewriter = self._rewriter
         if rewriter and rewriter.has_rule_for(query):
             return self._as_it_stands(rewriter.rewritten(query))

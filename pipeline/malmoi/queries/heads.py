@@ -10,8 +10,8 @@ from malmoi.corpus.lexicon import Lexicon
 from malmoi.corpus.postings import meet
 from malmoi.korean.jamo import is_korean
 from malmoi.korean.tags import is_noun
+from malmoi.queries.matching import Matcher
 from malmoi.queries.path import Path, Step
-from malmoi.queries.search.matching import Matcher
 from malmoi.support.arrays import Array, changes
 
 _EARLIER = 0.3  # how much less likely each step to the left is the head

@@ -27,8 +27,8 @@ class Match(NamedTuple):
 
 
 class Matcher:
-    def __init__(self, index: Index, others: Others = lambda term: ()) -> None:
-        """`others` gives the words that may stand for a term, each with its weight."""
+    def __init__(self, index: Index, others: Others | None = None) -> None:
+        """`others` gives the words that may stand for a term, each with its weight. Counting hits needs none."""
         self._index = index
         self._others = others
         self._match = lru_cache(maxsize=1 << 14)(self._find)
@@ -68,7 +68,10 @@ class Matcher:
             return Match(exact, exact)
 
         exact = either([index.postings(spelling) for spelling in spellings_of(term)])
-        others = [_scaled(index.postings(word), weight) for word, weight in self._others(term)]
+        if self._others is None and len(exact.docs):
+            return Match(exact, exact)
+        stand_ins = self._others(term) if self._others else ()
+        others = [_scaled(index.postings(word), weight) for word, weight in stand_ins]
         may_begin_a_name = len(term) >= _SHORTEST_BEGINNING or not len(exact.docs)
         if may_begin_a_name and term.isalpha():
             begun = _scaled(index.beginning_with(term), _BEGUN_WEIGHT)
