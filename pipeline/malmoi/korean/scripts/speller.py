@@ -44,10 +44,10 @@ class Speller:
     def lattice(self, word: bytes) -> Lattice:
         weights = self._weights
         seen = _first_layer(symbols_in(word), weights["window"])
-        hidden = np.maximum(seen @ weights["hidden"] + weights["hidden_bias"], 0)
-        scores = hidden @ weights["output"]
+        hidden = np.maximum(_product(seen, weights["hidden"]) + weights["hidden_bias"], 0)
+        scores = _product(hidden, weights["output"])
         odds = np.exp(scores - scores.max(axis=1, keepdims=True))
-        return Lattice(odds, self._after, odds @ self._after_by_piece, self._longer)
+        return Lattice(odds, self._after, _product(odds, self._after_by_piece), self._longer)
 
 
 @jit
@@ -69,3 +69,16 @@ def _first_layer(word: Array, layer: Array) -> Array:
             for unit in range(layer.shape[1]):
                 sums[place, unit] += layer[row, unit]
     return np.maximum(sums, np.float32(0))
+
+
+@jit
+def _product(left: Array, right: Array) -> Array:
+    """`left @ right`. At this size, waking the threads of BLAS costs more than the product."""
+    product = np.zeros((len(left), right.shape[1]), np.float32)
+    for inner in range(len(right)):
+        for row in range(len(left)):
+            factor = left[row, inner]
+            if factor:
+                for column in range(right.shape[1]):
+                    product[row, column] += factor * right[inner, column]
+    return product
