@@ -6,11 +6,12 @@ stand in a row. The first finds 인공 지능 and 국가인공지능위원회, a
 
 from collections.abc import Sequence
 from functools import cached_property, lru_cache
+from typing import NamedTuple
 
 import numpy as np
 
-from malmoi.corpus.letter_index import ENDS_PIECE, ENDS_WORD, LetterIndex, Matches
-from malmoi.corpus.letters import GRAMMAR, WORD, letters_of
+from malmoi.corpus.letter_index import ENDS_LINE, ENDS_PIECE, ENDS_WORD, LetterIndex, Matches
+from malmoi.corpus.letters import GRAMMAR, LINE, WORD, letters_of
 from malmoi.corpus.lexicon import Lexicon
 from malmoi.corpus.phrase import Phrase
 from malmoi.corpus.postings import Postings, counted, either
@@ -22,6 +23,17 @@ from malmoi.support.jit import jit
 
 _PART_WEIGHT = 0.5  # 왕만두 counts as half a 만두
 _LONG = 4  # letters; so many are no accident, even where a piece goes on after them
+
+
+class InARow(NamedTuple):
+    """The documents that hold some letters in a row."""
+
+    anywhere: Postings
+    as_words: Postings
+    as_line: Postings
+
+
+_NOWHERE = InARow(either([]), either([]), either([]))
 
 
 class Index:
@@ -106,11 +118,13 @@ class Index:
         others = [] if self.is_tokenised else [(whole,), tuple(self._lexicon.split(whole))]
         return [run for run in dict.fromkeys([phrase.terms, *others]) if run]
 
-    def _as_phrase(self, letters: str) -> tuple[Postings, Postings]:
-        """The documents that hold these letters in a row, and those in which they are whole words."""
+    def _as_phrase(self, letters: str) -> InARow:
         found = self.matches(Phrase(letters, (letters,)))
-        is_whole = found.kinds & (WORD | ENDS_WORD) == WORD | ENDS_WORD
-        return counted(found.docs), counted(found.docs[is_whole])
+        if not len(found.docs):
+            return _NOWHERE
+        is_words = found.kinds & (WORD | ENDS_WORD) == WORD | ENDS_WORD
+        is_line = found.kinds & (LINE | ENDS_LINE) == LINE | ENDS_LINE
+        return InARow(*map(counted, (found.docs, found.docs[is_words], found.docs[is_line])))
 
     def _as_terms(self, phrase: Phrase) -> Postings:
         rows = [self.runs(run) for run in self.spellings(phrase)]

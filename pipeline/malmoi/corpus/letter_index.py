@@ -4,16 +4,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from malmoi.corpus.letters import GRAMMAR, PIECE, SENTENCE, WORD
+from malmoi.corpus.letters import GRAMMAR, LINE, PIECE, SENTENCE, WORD
 from malmoi.store.tables import Table
 from malmoi.support.arrays import Array, offsets_of
 from malmoi.support.jit import jit
 
 _BUCKETS = 1 << 20
 
-# What a match is like, beside WORD and GRAMMAR: it begins a word, and it holds such a letter.
-ENDS_PIECE = 16
-ENDS_WORD = 32
+# What a match is like, beside WORD, LINE and GRAMMAR: it begins the first two, and holds a letter of the last.
+ENDS_PIECE = 32
+ENDS_WORD = 64
+ENDS_LINE = 128
 
 
 class Matches(NamedTuple):
@@ -40,7 +41,7 @@ class LetterIndex:
             letters.append(np.frombuffer(text.encode("utf-16-le"), np.uint16))
         # One more, so that every letter has a next one.
         self.letters = np.concatenate([*letters, np.zeros(1, np.uint16)])
-        self.marks = np.concatenate([*marks, np.full(1, WORD | PIECE, np.uint8)])
+        self.marks = np.concatenate([*marks, np.full(1, LINE | WORD | PIECE, np.uint8)])
         self.starts = offsets_of(np.concatenate(lengths))  # of the documents
         self._bounds, self._entries = _by_bucket(self.letters, self.marks, self.starts)
 
@@ -50,6 +51,14 @@ class LetterIndex:
         return Matches(
             *_find(wanted, self.letters, self.marks, self.starts, self._bounds, self._entries)
         )
+
+    def lines(self, longest: int) -> list[str]:
+        """The letters of each line that has at most so many."""
+        bounds = np.flatnonzero(self.marks & LINE)
+        is_short = np.diff(bounds) <= longest
+        starts = bounds[:-1][is_short].tolist()
+        stops = bounds[1:][is_short].tolist()
+        return list(map(self.text, starts, stops))
 
     def text(self, start: int, stop: int) -> str:
         return self.letters[start:stop].tobytes().decode("utf-16-le")
@@ -105,8 +114,9 @@ def _find(
             continue
         docs[size] = doc
         positions[size] = at
-        kinds[size] = inside | marks[at] & WORD
+        kinds[size] = inside | marks[at] & (WORD | LINE)
         kinds[size] |= ENDS_PIECE if marks[end] & PIECE else 0
         kinds[size] |= ENDS_WORD if marks[end] & WORD else 0
+        kinds[size] |= ENDS_LINE if marks[end] & LINE else 0
         size += 1
     return docs[:size].copy(), positions[:size].copy(), kinds[:size].copy()

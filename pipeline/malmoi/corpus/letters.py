@@ -23,6 +23,7 @@ WORD = 1  # it follows a space or a sign, or begins another script
 PIECE = 2  # it begins a word, a morpheme or a part of a compound
 GRAMMAR = 4  # it belongs to a particle, an ending, a verb or an adjective
 SENTENCE = 8  # it begins a document, or follows a full stop
+LINE = 16  # it begins a line, as each of several text columns does
 
 LETTERS = pa.schema({"doc": pa.int32(), "letters": pa.large_string(), "marks": pa.large_binary()})
 
@@ -86,6 +87,7 @@ def _letters(
 
     letters, source, is_word = _squeezed(codes, _folded(codes) * is_content, starts)
     marks = marks[source] | is_word * np.uint8(WORD | PIECE)
+    marks[changes(np.searchsorted(np.flatnonzero(codes == ord("\n")), source))] |= LINE
     offsets = np.searchsorted(source, starts)
     text = letters.astype("<u2").tobytes().decode("utf-16-le")
     byte_offsets = offsets_of(1 + (letters > 0x7F).astype(np.int8) + (letters > 0x7FF))[offsets]
@@ -192,7 +194,8 @@ def _squeezed(
 
 LETTERS_STAGE = Stage(
     name="letters",
-    version=1,
+    version=2,
+    oldest_usable=2,
     settings=Settings,
     reads={
         "documents": ("doc", "text"),

@@ -1,7 +1,6 @@
 """Finds the head of a query: the noun that says what is wanted. In Korean it comes last, but for 추천 and the like."""
 
 from functools import cached_property
-from itertools import pairwise
 
 import numpy as np
 
@@ -15,7 +14,7 @@ from malmoi.queries.path import Path, Step
 from malmoi.support.arrays import Array, changes
 
 _EARLIER = 0.3  # how much less likely each step to the left is the head
-_STRAY = 0.2  # the same for a last word that never meets the phrase before it
+_STRAY = 0.5
 _SAMPLE = 1_000_000  # occurrences; the documents are shuffled
 
 
@@ -29,15 +28,20 @@ class Heads:
         nouns = [step for step in path.steps if self._is_noun(step)]
         if len(nouns) < 2:
             return nouns[0] if nouns else None
-        scores = [self._closes(step) * _EARLIER**at for at, step in enumerate(reversed(nouns))]
-        for at, (step, before) in enumerate(pairwise(reversed(nouns))):
-            if len(nouns) - at < 3 or meet(
-                *(self._matcher.match(path, s).any for s in (step, before))
-            ):
-                break
-            if len(self._index.runs([noun.term for noun in nouns[:2]])):
-                scores[at] *= _STRAY
+        strays = self._strays(path, nouns)
+        scores = []
+        prior = 1.0
+        for step in reversed(nouns):
+            scores.append(self._closes(step) * prior * (_STRAY if step in strays else 1))
+            prior *= 1 if step in strays else _EARLIER
         return nouns[-1 - scores.index(max(scores))]
+
+    def _strays(self, path: Path, nouns: list[Step]) -> list[Step]:
+        """The nouns after an opening phrase that no document has with it: 고양이 after 무선 이어폰."""
+        if len(nouns) < 3 or not len(self._index.runs([noun.term for noun in nouns[:2]])):
+            return []
+        phrase = self._matcher.holding(path, nouns[:2])
+        return [step for step in nouns[2:] if not meet(self._matcher.match(path, step).any, phrase)]
 
     def _is_noun(self, step: Step) -> bool:
         row = self._lexicon.ids.get(step.term)

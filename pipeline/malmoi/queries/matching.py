@@ -45,7 +45,7 @@ class Matcher:
         """Those that hold the query: all its words, or its letters in a row."""
         found = [self.holding(path, path.steps)] if path.steps else []
         if len(path.steps) > 1:
-            found.append(self._index.as_phrase(self.letters(path))[0])
+            found.append(self._index.as_phrase(self.letters(path)).anywhere)
         return either(found)
 
     def hits(self, path: Path) -> int:

@@ -8,6 +8,7 @@ import math
 import re
 from collections.abc import Iterable, Iterator
 from functools import cached_property, lru_cache
+from itertools import chain
 from typing import Literal, NamedTuple
 
 from malmoi.corpus.lexicon import Lexicon
@@ -27,7 +28,6 @@ _SCRAP_COST = 2.5  # of one syllable that touches another word
 _AMOUNT_COST = 9.0
 _NEGATION_COST = 3.0
 _UNKNOWN_SYLLABLE_COST = 6.5
-_COMMON = 10  # occurrences
 _LONGEST_WORD = 20  # characters
 _LONGEST_UNKNOWN = 12
 
@@ -81,44 +81,37 @@ class PathFinder:
     def step(self, start: int, end: int, term: str) -> Step:
         if count := self._counts(term):
             return Step(start, end, term, "word", self.cost_of(count))
-        letters = len(term) / 2 if term.isascii() else len(term)
-        cost = self.cost_of(1) + _UNKNOWN_SYLLABLE_COST * max(letters - 1.3, 0.3)
-        return Step(start, end, term, "unknown", cost)
+        return Step(start, end, term, "unknown", self._unknown_cost(len(term), term.isascii()))
 
     def best(self, text: str, others: Iterable[Edge] = ()) -> tuple[Step, ...]:
-        """`others` are further readings, such as Kiwi's."""
-        text = "".join(character.lower()[0] for character in text)  # keeps every offset
+        """The Viterbi algorithm. `others` are further readings, such as Kiwi's."""
+        text = text.replace("İ", "i").lower()  # keeps every offset
         given: dict[int, list[Edge]] = {}
         for edge in others:
             given.setdefault(edge.start, []).append(edge)
         runs = {at: run for run in _RUN.finditer(text) for at in range(*run.span())}
-        # Unknown words make most of the edges, and cannot beat common words.
-        steps = self._cheapest(text, runs, given, may_be_unknown=False)
-        if steps is None or any(step.cost > self.cost_of(_COMMON) for step in steps):
-            steps = self._cheapest(text, runs, given, may_be_unknown=True)
-        return tuple(step for step in steps or () if step.term not in self._stopwords)
 
-    def _cheapest(
-        self, text: str, runs: Runs, given: dict[int, list[Edge]], *, may_be_unknown: bool
-    ) -> list[Step] | None:
-        """The Viterbi algorithm."""
         costs = [0.0] + [math.inf] * len(text)
         last: dict[int, Edge] = {}
         for start in range(len(text)):
-            if costs[start] == math.inf:
+            so_far = costs[start]
+            if so_far == math.inf:
                 continue
-            for edge in (*given.get(start, ()), *self._edges(text, start, runs, may_be_unknown)):
-                if costs[start] + edge.cost < costs[edge.end]:
-                    costs[edge.end] = costs[start] + edge.cost
+            edges = chain(
+                given.get(start, ()),
+                self._edges(text, start, runs),
+                self._unknown(text, start, runs, costs),
+            )
+            for edge in edges:
+                if so_far + edge.cost < costs[edge.end]:
+                    costs[edge.end] = so_far + edge.cost
                     last[edge.end] = edge
-        if costs[-1] == math.inf:
-            return None
         steps: list[Step] = []
         at = len(text)
         while at:
             steps[:0] = last[at].steps
             at = last[at].start
-        return steps
+        return tuple(step for step in steps if step.term not in self._stopwords)
 
     def parted(self, steps: Iterable[Step]) -> tuple[Step, ...]:
         """With each compound as its words, which a document may hold apart: 조거팬츠 as 조거 + 팬츠."""
@@ -131,19 +124,15 @@ class PathFinder:
                 continue
             start = step.start
             for piece in pieces:
-                cost = step.cost / len(pieces)
-                parted.append(Step(start, start + len(piece), piece, "word", cost))
+                parted.append(self.step(start, start + len(piece), piece))
                 start += len(piece)
         return tuple(parted)
 
-    def _edges(self, text: str, start: int, runs: Runs, may_be_unknown: bool) -> Iterator[Edge]:
-        run = runs.get(start)
-        if run is None:  # a space or a sign
+    def _edges(self, text: str, start: int, runs: Runs) -> Iterator[Edge]:
+        if start not in runs:  # a space or a sign
             yield Edge(start, start + 1, 0.0, ())
         if text[start].isspace():
             return
-        if run and may_be_unknown:
-            yield from self._unknown(text, start, run.end())
         steps = list(self._words(text, start, runs))
         if amount := AMOUNT.match(text, start):
             steps.append(
@@ -182,14 +171,23 @@ class PathFinder:
                 if absent := ABSENT.match(text, end):
                     yield Step(start, absent.end(), word, "negated", cost + _NEGATION_COST)
 
-    def _unknown(self, text: str, start: int, run_end: int) -> Iterator[Edge]:
-        ends = [run_end]
-        if is_korean(text[start]):
-            ends += range(start + 1, min(start + _LONGEST_UNKNOWN, run_end))
-        for end in ends:
-            step = self.step(start, end, text[start:end])
-            if step.kind == "unknown" or end - start > _LONGEST_WORD:
-                yield Edge(start, end, step.cost, (step,))
+    def _unknown(self, text: str, start: int, runs: Runs, costs: list[float]) -> Iterator[Edge]:
+        """The rest of the run or, in Hangul, any part of it. Most would lose, and are not made."""
+        if start not in runs:
+            return
+        stop = runs[start].end()
+        ends = (
+            range(start + 1, min(start + _LONGEST_UNKNOWN, stop)) if is_korean(text[start]) else ()
+        )
+        for end in (stop, *ends):
+            cost = self._unknown_cost(end - start, text[start].isascii())
+            if costs[start] + cost < costs[end]:
+                step = self.step(start, end, text[start:end])
+                yield Edge(start, end, cost, (step,))
+
+    def _unknown_cost(self, length: int, is_latin: bool) -> float:
+        syllables = length / 2 if is_latin else length
+        return self._log_total + _UNKNOWN_SYLLABLE_COST * max(syllables - 1.3, 0.3)
 
     def _is_negated(self, word: str) -> bool:
         """무기모 is, since 기모 is a far commoner word. 무신사 is not."""

@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from malmoi.corpus.slots import Slots
 from malmoi.korean.kiwi_dictionary import KiwiDictionary
-from malmoi.korean.scripts import Scripts
 from malmoi.queries.heads import Heads
 from malmoi.queries.matching import Matcher
 from malmoi.queries.reading import Query, QueryReader
@@ -52,6 +51,7 @@ class Rewriter:
     ) -> None:
         self.threshold, self._queries, self._index = settings.threshold, queries, index
         self._matcher = matcher
+        self.has_reference = tables["reference"].rows > 0
         self.collection = Collection(
             tables, queries.lexicon, KiwiDictionary(queries.language.analyzer)
         )
@@ -59,7 +59,6 @@ class Rewriter:
             Rules(settings.with_accepted_rules(), self.collection),
             Refusals(settings.review),
         )
-        self.scripts = Scripts(self.collection.words, self.collection.counts)
         self.guard = Guard(settings.antonyms, self.collection.count)
         # Subwords reach words that were never seen; whole words alone give the better neighbours of a known one.
         by_subwords, by_use = (

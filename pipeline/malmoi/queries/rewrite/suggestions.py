@@ -113,16 +113,13 @@ class Suggestions:
         negating = self._negating(path)
         with_head = negating | {at for at, step in enumerate(steps) if step == head}
         for kept, size in product([with_head, negating], range(1, len(steps))):
-            options = []
-            for first in range(len(steps) - size + 1):
-                if kept.isdisjoint(range(first, first + size)):
-                    rest = steps[:first] + steps[first + size :]
-                    options.append((len(self._matcher.holding(path, rest).docs), first))
-            # Of these, the narrowest query.
-            for _, first in sorted(option for option in options if option[0]):
-                dropped = self._without(path, steps[first], steps[first + size - 1])
-                if dropped["hits"]:
-                    return dropped
+            for first in range(len(steps) - size + 1):  # brands and modifiers stand on the left
+                rest = steps[:first] + steps[first + size :]
+                is_free = kept.isdisjoint(range(first, first + size))
+                if is_free and len(self._matcher.holding(path, rest).docs):
+                    dropped = self._without(path, steps[first], steps[first + size - 1])
+                    if dropped["hits"]:
+                        return dropped
         return None
 
     def _negating(self, path: Path) -> set[int]:

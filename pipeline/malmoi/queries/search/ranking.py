@@ -6,14 +6,14 @@ from typing import NamedTuple
 import numpy as np
 
 from malmoi.corpus.index import Index
-from malmoi.corpus.postings import Postings, all_of, either
+from malmoi.corpus.postings import Postings, all_of, counted, either
 from malmoi.models.tfidf.accumulate import Accumulator
 from malmoi.models.tfidf.ranking import idf_of, saturations
 from malmoi.queries.heads import Heads
 from malmoi.queries.matching import Matcher
 from malmoi.queries.path import Path, Step
 from malmoi.queries.search.nearness import Nearness
-from malmoi.support.arrays import Array
+from malmoi.support.arrays import Array, top
 
 # A score's whole part. What orders the documents within a tier stays below 1.
 HEAD = 1
@@ -22,11 +22,14 @@ EXACT = 3  # every word as typed
 RESPELT_PHRASE = 4
 PHRASE = 5  # the query's letters in a row
 WHOLE_PHRASE = 6  # from the start of a word to the end of one
+NAME = 7  # a whole line in the other script: the brand 컨버스 for converse
+WHOLE_LINE = 8
 
-LONGEST_SHORT_QUERY = 5  # steps; a longer one is a question, and ranks by BM25
+LONGEST_SHORT_QUERY = 5  # steps; a longer one has no head
 _POOL = 150  # documents, whose nearness is worked out
 _NEARNESS_SHARE = 0.6
 _MOST_AS_MISSPELT = 5
+_MOST_NAMED = 3
 _HEAD_WEIGHT = 1.5
 
 
@@ -57,9 +60,13 @@ class Ranker:
         if matches:
             tiers.append((ALL, all_of([match.any for match in matches])))
             tiers.append((EXACT, all_of([match.exact for match in matches])))
-        tiers += [(RESPELT_PHRASE, self._index.as_phrase(letters)[0]) for letters in respelt]
+        tiers += [(RESPELT_PHRASE, self._index.as_phrase(letters).as_words) for letters in respelt]
+        if respelt and any(step.kind == "script" for step in path.steps):
+            tiers.append((NAME, self._named(respelt[0], typed, mask)))
         if len(path.steps) > 1 or self._is_noun(path):
-            tiers += zip((PHRASE, WHOLE_PHRASE), self._index.as_phrase(typed), strict=True)
+            tiers += zip(
+                (PHRASE, WHOLE_PHRASE, WHOLE_LINE), self._index.as_phrase(typed), strict=True
+            )
         tier = either([Postings(docs, np.full(len(docs), t, np.float32)) for t, (docs, _) in tiers])
 
         nearness = self._nearness if is_short else None
@@ -91,6 +98,14 @@ class Ranker:
             scores[others] = EXACT + scores[others] % 1
         order = np.lexsort((docs, -scores))[:k]
         return Ranked(docs[order], scores[order])
+
+    def _named(self, name: str, typed: str, mask: Array | None) -> Postings:
+        """Only a few of them, if they would crowd out documents with the typed letters."""
+        docs, counts = self._index.as_phrase(name).as_line
+        if not len(self._index.as_phrase(typed).anywhere.docs):
+            return Postings(docs, counts)
+        docs = docs if mask is None else docs[mask[docs]]
+        return counted(np.sort(docs[top(-self._saturation[docs], _MOST_NAMED)]))
 
     def _is_noun(self, path: Path) -> bool:
         """The letters of 먹었다 say nothing about 먹다."""

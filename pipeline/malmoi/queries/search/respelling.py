@@ -1,22 +1,29 @@
 """Other readings of a query, in which some of its steps are a word that is spelt otherwise or in the other script."""
 
 import math
-from collections.abc import Callable, Iterator
+import re
+from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
+from itertools import combinations
 from typing import NamedTuple
 
 from malmoi.corpus.index import Index
 from malmoi.corpus.letters import letters_of
-from malmoi.korean.jamo import is_korean
+from malmoi.korean.jamo import SYLLABLES, is_korean
 from malmoi.korean.sounds import encode
 from malmoi.queries.path import Kind, Path, PathFinder, Step
 from malmoi.queries.rewrite.collection import Collection
 
 _MOST_STEPS = 3  # that one word may replace
+PRODUCT_CODE = re.compile(r"[a-z]\d+-?[a-z]|\d[a-z]+\d|[a-z]\d{4}|\d{4}[a-z]", re.IGNORECASE)
+_SURE = 7.5  # a word that costs less is too common to be a slip
+_BEFORE_A_CODE = re.compile(f"[{SYLLABLES}]+(?=[a-z0-9])")  # the 겔럭시 of 겔럭시s24
+_SIGNS = re.compile(r"[\W_]")
 _LONGEST = 10  # syllables
 _DOUBTFUL = 10.5  # a step that costs more may be a piece of a misspelt word
 _SLIP_COST = 2.0  # of any slip
 _PER_EDIT = 5.0
+_USUAL_SLIP = _SLIP_COST + 0.61 * _PER_EDIT  # sounds that people really confuse cost less
 _MOST_EDITS = 1.05  # in a word of two or three syllables
 _MOST_EDITS_IF_LONG = 1.5
 _WORTH_LOOKING_UP = 5  # readings
@@ -44,7 +51,7 @@ class Respeller:
         collection: Collection,
         index: Index,
         finder: PathFinder,
-        in_hangul: Callable[[str], list[tuple[str, float]]],
+        in_hangul: Callable[[str], list[tuple[str, float, int]]],
         is_allowed: Callable[[str, str], bool],
     ) -> None:
         self._collection = collection
@@ -58,6 +65,8 @@ class Respeller:
         """The likeliest first, with the query as typed among them."""
         text = path.normalized.text
         readings = [typed]
+        if PRODUCT_CODE.search(text):
+            return readings
         for change in sorted(self._changes(path))[:_WORTH_LOOKING_UP]:
             step = change.step
             steps = (*path.steps[: change.first], step, *path.steps[change.stop :])
@@ -77,44 +86,54 @@ class Respeller:
 
     def _changes(self, path: Path) -> Iterator[_Change]:
         steps = path.steps
-        for first in range(len(steps)):
-            for stop in range(first + 1, min(first + _MOST_STEPS, len(steps)) + 1):
-                span = steps[first:stop]
-                start, end = span[0].start, span[-1].end
-                typed = "".join(path.normalized.text[start:end].lower().split())
-                is_doubtful = any(step.cost > _DOUBTFUL or len(step.term) == 1 for step in span)
-                if len(span) > 1 and not (is_doubtful or typed.isascii()):
-                    continue
-                if any(step.kind in ("negated", "amount") for step in span):
-                    continue
+        for first, stop in combinations(range(len(steps) + 1), 2):
+            span = steps[first:stop]
+            start, end = span[0].start, span[-1].end
+            typed = _SIGNS.sub("", path.normalized.text[start:end].lower().replace("&", "and"))
+            if len(span) == 1 and (mixed := _BEFORE_A_CODE.match(typed)):
+                typed = mixed[0]
+                end = start + len(typed)
+            if _may_be_one_word(span, typed, is_whole=len(span) == len(steps)):
                 kind: Kind = "script" if typed.isascii() else "spelling"
                 before = sum(step.cost for step in span)
-                for word, slip in self._words_near(typed):
-                    cost = self._finder.cost_of(self._collection.count(word)) + slip
+                for word, slip, count in self._words_near(typed):
+                    cost = self._finder.cost_of(count) + slip
+                    if kind == "spelling" and slip > _USUAL_SLIP and cost > before + _MARGIN / 2:
+                        continue  # 바지 is a word of its own, and no slip for 반지
                     yield _Change(
                         cost - before, first, stop, Step(start, end, word, kind, cost), slip
                     )
 
-    def _find_words_near(self, typed: str) -> list[tuple[str, float]]:
-        """Each with the cost of typing this for it."""
+    def _find_words_near(self, typed: str) -> list[tuple[str, float, int]]:
+        """Each with the cost of typing this for it, and its count."""
         if typed.isascii():
             found = self._in_hangul(typed)
-            return [(word, -math.log(probability)) for word, probability in found]
+            return [(word, -math.log(probability), count) for word, probability, count in found]
         if not is_korean(typed) or not 2 <= len(typed) <= _LONGEST:
             return []
         budget = _MOST_EDITS if len(typed) < 4 else _MOST_EDITS_IF_LONG
         words = self._collection.words
         return [
-            (words[row], _SLIP_COST + _PER_EDIT * edits)
+            (words[row], _SLIP_COST + _PER_EDIT * edits, int(self._collection.counts[row]))
             for row, edits in self._collection.trie.near(encode([typed])[0], budget, beam=1.0)[:6]
             if words[row] != typed and len(words[row]) > 1
         ]
 
 
+def _may_be_one_word(span: Sequence[Step], typed: str, *, is_whole: bool) -> bool:
+    if typed.isascii():
+        return len(typed) > 1 and not typed.isdigit() and (is_whole or len(span) <= 2)
+    if len(span) > _MOST_STEPS or any(step.kind in ("negated", "amount") for step in span):
+        return False
+    if len(span) == 1:
+        return span[0].cost > _SURE
+    return any(step.cost > _DOUBTFUL or len(step.term) == 1 for step in span)
+
+
 def weighed(path: Path, letters: str, slip: float, index: Index, finder: PathFinder) -> Reading:
     """A phrase that the documents hold is as likely as a word of that count."""
     cost = sum(step.cost for step in path.steps)
-    times = len(index.as_phrase(letters)[0].docs)
+    times = len(index.as_phrase(letters).anywhere.docs)
     if times:
         cost = min(cost, finder.cost_of(times) + slip)
     return Reading(path, letters, cost, times > 0)

@@ -16,10 +16,12 @@ from malmoi.queries.matching import Matcher
 from malmoi.queries.path import Path
 from malmoi.queries.reading import QueryReader
 from malmoi.queries.search.filters import Documents, Where
+from malmoi.queries.search.names import OtherScript
 from malmoi.queries.search.nearness import Nearness
 from malmoi.queries.search.ranking import ALL, EXACT, LONGEST_SHORT_QUERY, Ranker
-from malmoi.queries.search.respelling import Reading, Respeller, weighed
+from malmoi.queries.search.respelling import PRODUCT_CODE, Reading, Respeller, weighed
 from malmoi.queries.search.stand_ins import StandIns
+from malmoi.queries.search.twins import twins_of
 from malmoi.support.arrays import Array
 from malmoi.support.frames import frame_of
 
@@ -50,13 +52,15 @@ class Searcher:
         self._respeller = None
         self._matcher = Matcher(index)
         if rewriter:
-            stand_ins = StandIns(rewriter)
+            other_script = OtherScript(rewriter.collection, index)
+            twins = twins_of(queries.lexicon, vectors) if vectors else {}
+            stand_ins = StandIns(rewriter, other_script, twins)
             self._matcher = Matcher(index, stand_ins)
             self._respeller = Respeller(
                 rewriter.collection,
                 index,
                 queries.finder,
-                rewriter.scripts.in_hangul,
+                other_script.in_hangul,
                 stand_ins.is_allowed,
             )
         self._ranker = Ranker(
@@ -155,6 +159,8 @@ class Searcher:
     def _needs_rewriting(self, path: Path) -> bool:
         """The rewriter also knows keyboards, initials and inflections. A noun in a title needs none of that."""
         is_prose = self._queries.is_prose
+        if PRODUCT_CODE.search(path.normalized.text) and not is_prose:
+            return False
         for step in path.steps:
             if step.kind == "unknown" and (is_prose or not is_korean(step.term)):
                 return True

@@ -1,10 +1,12 @@
 """The words that may stand for a term at a lower weight: its other spellings, the other script, and its synonyms."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING
 
 from malmoi.korean.jamo import is_korean
+from malmoi.queries.rewrite.ranking import probabilities
 from malmoi.queries.rewrite.thesaurus import thesaurus
+from malmoi.queries.search.names import OtherScript
 
 if TYPE_CHECKING:
     from malmoi.queries.rewrite.model import Rewriter
@@ -12,12 +14,18 @@ if TYPE_CHECKING:
 _SPELLING_WEIGHT = 0.7
 _SYNONYM_WEIGHT = 0.5
 _SCRIPT_WEIGHT = 0.5
-_LEAST_SCRIPT_PROBABILITY = 0.5
-_RARE = 300  # occurrences; a commoner word has its other script among the variants
+_MEANING_WEIGHT = 0.3
+_LEAST_MEANING_PROBABILITY = 0.3
+_LEAST_SCRIPT_PROBABILITY = 0.15  # irregular names, such as satur for 세터, get little more
+_RARE = 2  # occurrences; a commoner word has its other script among the variants
 
 
 class StandIns:
-    def __init__(self, rewriter: "Rewriter") -> None:
+    def __init__(
+        self, rewriter: "Rewriter", other_script: OtherScript, twins: Mapping[str, str]
+    ) -> None:
+        self._twins = twins
+        self._other_script = other_script
         self._rewriter = rewriter
 
     def __call__(self, term: str) -> list[tuple[str, float]]:
@@ -32,6 +40,17 @@ class StandIns:
         # The guard compares letters, and two scripts share none.
         return typed.isascii() != word.isascii() or not rewriter.guard.objection(typed, word)
 
+    def _by_meaning(self, term: str) -> Iterator[str]:
+        """The reference model speaks for a word that the collection lacks."""
+        if term in self._twins:
+            yield self._twins[term]
+        rewriter = self._rewriter
+        if rewriter.has_reference and is_korean(term) and not rewriter.collection.count(term):
+            words, scores = rewriter.candidates.meaning.ranked(term)
+            for word, probability in zip(words, probabilities(scores.tolist()), strict=True):
+                if probability >= _LEAST_MEANING_PROBABILITY:
+                    yield word
+
     def _unguarded(self, term: str) -> Iterator[tuple[str, float]]:
         rewriter = self._rewriter
         for variant in rewriter.suggestions.variants_of(term):
@@ -41,7 +60,10 @@ class StandIns:
             )
         for word in thesaurus().get(term, ()):
             yield word, _SYNONYM_WEIGHT
+        for word in self._by_meaning(term):
+            if not rewriter.guard.objection(term, word, by_meaning=True):
+                yield word, _MEANING_WEIGHT
         if is_korean(term) and len(term) > 1 and rewriter.collection.count(term) < _RARE:
-            for word, probability in rewriter.scripts.in_latin(term):
+            for word, probability in self._other_script.in_latin(term):
                 if probability >= _LEAST_SCRIPT_PROBABILITY:
-                    yield word, _SCRIPT_WEIGHT * probability
+                    yield word, _SCRIPT_WEIGHT
