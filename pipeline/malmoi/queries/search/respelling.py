@@ -24,7 +24,8 @@ _DOUBTFUL = 10.5  # a step that costs more may be a piece of a misspelt word
 _SLIP_COST = 2.0  # of any slip
 _PER_EDIT = 5.0
 _USUAL_SLIP = _SLIP_COST + 0.61 * _PER_EDIT  # sounds that people really confuse cost less
-_MOST_EDITS = 1.05  # in a word of two or three syllables
+_LONG = 4  # syllables; so long a word is seldom near another by chance
+_MOST_EDITS = 1.05
 _MOST_EDITS_IF_LONG = 1.5
 _WORTH_LOOKING_UP = 5  # readings
 _MARGIN = 4.0  # by which a reading may be less likely than the best, and still match
@@ -98,7 +99,8 @@ class Respeller:
                 before = sum(step.cost for step in span)
                 for word, slip, count in self._words_near(typed):
                     cost = self._finder.cost_of(count) + slip
-                    if kind == "spelling" and slip > _USUAL_SLIP and cost > before + _MARGIN / 2:
+                    is_unusual = kind == "spelling" and slip > _USUAL_SLIP and len(typed) < _LONG
+                    if is_unusual and cost > before + _MARGIN / 2:
                         continue  # 바지 is a word of its own, and no slip for 반지
                     yield _Change(
                         cost - before, first, stop, Step(start, end, word, kind, cost), slip
@@ -111,7 +113,7 @@ class Respeller:
             return [(word, -math.log(probability), count) for word, probability, count in found]
         if not is_korean(typed) or not 2 <= len(typed) <= _LONGEST:
             return []
-        budget = _MOST_EDITS if len(typed) < 4 else _MOST_EDITS_IF_LONG
+        budget = _MOST_EDITS if len(typed) < _LONG else _MOST_EDITS_IF_LONG
         words = self._collection.words
         return [
             (words[row], _SLIP_COST + _PER_EDIT * edits, int(self._collection.counts[row]))
