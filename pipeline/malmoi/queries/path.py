@@ -72,6 +72,7 @@ class PathFinder:
         self._stopwords = stopwords
         # A small collection says little about how rare a word is.
         self._log_total = math.log(max(int(lexicon.counts.sum()), 20_000))
+        self._least_cost = min(self.cost_of(lexicon.counts.max(initial=1)), _AMOUNT_COST)
         self._pieces = lru_cache(maxsize=1 << 16)(self._find_pieces)
 
     def cost_of(self, count: float) -> float:
@@ -93,15 +94,16 @@ class PathFinder:
 
         costs = [0.0] + [math.inf] * len(text)
         last: dict[int, Edge] = {}
+        # Where every typed word is known, most other paths can be given up early.
+        as_spaced = math.inf if given else sum(map(self._cost_alone, text.split()))
         for start in range(len(text)):
             so_far = costs[start]
-            if so_far == math.inf:
+            is_too_late = start in runs and so_far + self._least_cost > as_spaced + 1
+            if so_far == math.inf or is_too_late:
                 continue
-            edges = chain(
-                given.get(start, ()),
-                self._edges(text, start, runs),
-                self._unknown(text, start, runs, costs),
-            )
+            edges = chain(given.get(start, ()), self._edges(text, start, runs))
+            if so_far + self._log_total < as_spaced:
+                edges = chain(edges, self._unknown(text, start, runs, costs))
             for edge in edges:
                 if so_far + edge.cost < costs[edge.end]:
                     costs[edge.end] = so_far + edge.cost
@@ -184,6 +186,10 @@ class PathFinder:
             if costs[start] + cost < costs[end]:
                 step = self.step(start, end, text[start:end])
                 yield Edge(start, end, cost, (step,))
+
+    def _cost_alone(self, word: str) -> float:
+        count = self._counts(word) if len(word) <= _LONGEST_WORD else 0
+        return self.cost_of(count) if count else math.inf
 
     def _unknown_cost(self, length: int, is_latin: bool) -> float:
         syllables = length / 2 if is_latin else length

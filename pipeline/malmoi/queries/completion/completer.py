@@ -7,7 +7,6 @@ from itertools import filterfalse, permutations
 import numpy as np
 import pandas as pd
 import pyarrow as pa
-from pandas.api.internals import create_dataframe_from_blocks
 
 from malmoi.corpus.index import Index
 from malmoi.corpus.lexicon import Lexicon
@@ -19,9 +18,8 @@ from malmoi.queries.completion.typed import beginnings, cut_like, in_other_layou
 from malmoi.queries.completion.words import Words
 from malmoi.queries.reading import check_query
 from malmoi.store.tables import Tables
+from malmoi.support.frames import frame_of
 
-_COLUMNS = pd.Index(["query", "hits"])
-_TEXT = _COLUMNS.dtype
 _TRIES = 10  # for each place in the answer; most of a log may be about what the collection lacks
 _FEWEST_TRIES = 100
 _SPACE_WEIGHT = 0.4  # or the phrases of one common word would fill the answer
@@ -57,7 +55,9 @@ class Completer:
     def __call__(self, text: str, k: int) -> pd.DataFrame:
         """At most `k` queries, best first, each with the number of documents that hold all its words."""
         _check(text, k)
-        return _as_frame(self._answer(text, int(k)))
+        offers = self._answer(text, int(k))
+        queries = pa.array(list(offers), pa.large_string())
+        return frame_of({"query": queries, "hits": np.array(list(offers.values()), np.int64)})
 
     def _in_either_layout(self, given: str, k: int) -> dict[str, int]:
         text = tidied(given)
@@ -154,14 +154,6 @@ def _is_scrap(query: str, hits: int, offers: dict[str, int]) -> bool:
         offer.startswith(query) and offer[len(query)] != " " and its_hits >= _NEARLY_ALL * hits
         for offer, its_hits in offers.items()
     )
-
-
-def _as_frame(offers: dict[str, int]) -> pd.DataFrame:
-    """The constructor's checks would take longer than most completions."""
-    queries = pd.array(pa.array(list(offers), pa.large_string()), dtype=_TEXT)
-    hits = np.array([list(offers.values())], np.int64)
-    blocks = [(queries, np.array([0])), (hits, np.array([1]))]
-    return create_dataframe_from_blocks(blocks, pd.RangeIndex(len(offers)), _COLUMNS.view())
 
 
 def _check(text: str, k: object) -> None:

@@ -1,5 +1,6 @@
 """`build.search`: reads the query, chooses among its readings, ranks the documents and shows them."""
 
+import math
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
@@ -15,6 +16,7 @@ from malmoi.queries.heads import Heads
 from malmoi.queries.matching import Matcher
 from malmoi.queries.path import Path
 from malmoi.queries.reading import QueryReader
+from malmoi.queries.rewrite.edits import Edit, apply_edits
 from malmoi.queries.search.filters import Documents, Where
 from malmoi.queries.search.names import OtherScript
 from malmoi.queries.search.nearness import Nearness
@@ -139,14 +141,17 @@ class Searcher:
         best = readings[0]
         if rewriter is None or typed.is_phrase:
             return query, typed, readings
-        is_slip = best.is_phrase and any(step.kind == "spelling" for step in best.path.steps)
-        if is_slip or self._needs_rewriting(best.path):
+        if self._needs_rewriting(best.path):
             rewritten = rewriter.rewritten(query)
             if self._matcher.letters(self._queries.path(rewritten)) == best.letters:
                 return rewritten, typed, readings
             # Between nouns, the documents that hold a reading are the better evidence.
             if rewritten != query and (self._queries.is_prose or not best.is_phrase):
                 return self._as_it_stands(rewritten)
+        confidence = 1 / sum(math.exp(best.cost - reading.cost) for reading in readings)
+        if best.is_phrase and confidence > rewriter.threshold and not self._matcher.hits(path):
+            slips = [step for step in best.path.steps if step.kind == "spelling"]
+            query = apply_edits(path, [Edit(step.start, step.end, step.term) for step in slips])
         return query, typed, readings
 
     def _as_it_stands(self, query: str) -> tuple[str, Reading, list[Reading]]:
