@@ -42,7 +42,7 @@ def test_rewrite_reads_standard_input(sample):
 
 
 def test_commands_give_what_python_gives(sample):
-    found = sample.tfidf.search("숙소", k=3)
+    found = sample.search("숙소", k=3)
     assert run_json("search", sample.path, "숙소", "-k", 3) == found.assign(query="숙소").to_dict(
         "records"
     )

@@ -2,7 +2,7 @@ import pandas as pd
 import pytest
 
 import malmoi
-from conftest import run, run_json
+from conftest import TOKENISED, run, run_json
 
 TITLES = {
     "musinsa": [
@@ -97,7 +97,7 @@ def test_synonyms_come_after_the_exact_words_and_are_never_opposites(shop):
     assert matching_all(shop, "남자 바지") == ["남자 바지", "남성 코튼 팬츠"]
 
 
-@pytest.mark.parametrize("query", ["기모 없는 팬츠", "무기모 팬츠", "논기모팬츠"])
+@pytest.mark.parametrize("query", ["기모 없는 팬츠", "무기모 팬츠", "논기모팬츠", "기모 빼고 팬츠"])
 def test_a_negated_word_does_not_match_its_plain_form(shop, query):
     negated = {"논기모 조거 팬츠", "스웨트 팬츠 기모없음"}
     assert set(matching_all(shop, query)) == negated
@@ -105,7 +105,11 @@ def test_a_negated_word_does_not_match_its_plain_form(shop, query):
 
 
 def test_a_plain_word_does_not_match_its_negation(shop):
-    assert "논기모 조거 팬츠" not in matching_all(shop, "기모 팬츠")
+    assert set(matching_all(shop, "기모 팬츠")) == {
+        "기모 조거 팬츠",
+        "기모 와이드 팬츠",
+        "겨울 기모 팬츠",
+    }
 
 
 @pytest.mark.parametrize("query", ["나이키니트", "카뮬라니트"])
@@ -123,6 +127,43 @@ def test_a_stray_last_word_is_no_head(shop, query):
 
 def test_related_queries_need_no_spaces(shop):
     assert "블랙라운드니트" in shop.rewrite("검정라운드니트")["related"]
+
+
+def test_a_brand_and_a_short_latin_word_are_not_one_name(build_texts):
+    build = build_texts(["Nike Air Force 1", "나이키 운동화", "나이키 니트"], only="rewrite")
+    assert matching_all(build, "nike air") == ["Nike Air Force 1"]
+
+
+def test_in_prose_a_negation_may_come_a_word_later(build_texts):
+    lacking = ["냄새가 전혀 없어요", "냄새는 거의 없네요", "냄새가 안 나요"]
+    build = build_texts([*lacking, "냄새가 심해요", "배송이 빨라요"], only="rewrite")
+    assert sorted(build.search("냄새 없는")["text"]) == sorted(lacking)
+
+
+@pytest.mark.parametrize(
+    ("query", "first"),
+    [
+        ("피아노 의자", "접이식 의자"),
+        ("피아노의자", "접이식 의자"),
+        ("부츠", "앵클부츠 여성"),
+        ("털장갑", "가죽 장갑"),
+        ("맥북 14 프로", "맥북 프로 14"),
+    ],
+)
+def test_a_handful_of_titles_can_be_searched(build_texts, query, first):
+    titles = ["앵클부츠 여성", "가죽 장갑", "접이식 의자", "맥북 프로 14", "맥북 에어"]
+    assert build_texts(titles, only="rewrite").search(query)["text"][0] == first
+
+
+def test_a_protected_word_is_not_respelt_inside_a_longer_query(build_texts):
+    settings = {"rewrite.protected": ["앵글부츠"]}
+    build = build_texts(["여성 앵클부츠", "남성 앵클부츠"], only="rewrite", settings=settings)
+    assert matching_all(build, "여성앵글부츠") == []
+
+
+def test_tokenised_text_is_searched_for_the_rewritten_query(build_texts):
+    build = build_texts(["나이키 니트", "아디다스 운동화"], only="rewrite", settings=TOKENISED)
+    assert matching_all(build, "skdlzl") == ["나이키 니트"]
 
 
 def test_where_chooses_documents_and_columns_shows_them(shop):
@@ -190,4 +231,6 @@ def test_the_route_takes_where_and_columns_and_masks_them(shop):
     assert (row["text"], row["match"], row["date"]) == ("검정 니트", "all", "2026-01-30")
     assert "1234" not in row["seller"]
     assert client.get("/search", params={"q": "니트", "where": "nothing:1"}).status_code == 400
+    private = client.get("/search", params={"q": "니트", "where": "seller:010-1234-5678"})
+    assert private.status_code == 400
     assert client.get("/complete", params={"q": "맨툼"}).json()["results"][0]["query"] == "맨투맨"

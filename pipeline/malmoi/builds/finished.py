@@ -1,9 +1,11 @@
 """A finished build: its tables, and the models that answer from them."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict
 from functools import cached_property, partial
 from inspect import signature
+from numbers import Integral
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, TypeVar, overload
 
@@ -155,6 +157,8 @@ class FinishedBuild:
         exact: bool = False,
     ) -> "pd.DataFrame":
         """The best documents: id, score, text, match, and `columns`. `attrs["query"]` holds the repaired query."""
+        if not isinstance(k, Integral):
+            raise InputError(f"k must be a whole number, not {k!r:.80}.")
         if method == "bm25" and not exact:
             return self._searcher.search(query, k, where, columns or ())
         rank = partial(self.model("tfidf").rank, method=method)
@@ -247,7 +251,7 @@ class FinishedBuild:
     def matcher(self) -> "Matcher":
         from malmoi.queries.matching import Matcher
 
-        return Matcher(self.index)
+        return Matcher(self.index, self.queries.is_prose)
 
     @cached_property
     def heads(self) -> "Heads":
@@ -267,9 +271,20 @@ class FinishedBuild:
     def _searcher(self) -> "Searcher":
         from malmoi.queries.search.searcher import Searcher
 
-        rewriter = self.rewriter if self.has("rewrite") else None
-        vectors = self.vectors() if self.has("word2vec") or self.has("fasttext") else None
-        return Searcher(self._documents, self.queries, self.index, self.heads, rewriter, vectors)
+        index = self.index
+        documents = self._documents
+        # The letters and the texts are read on another core, while Kiwi and the models load.
+        with ThreadPoolExecutor(1) as background:
+            reading = [background.submit(documents.column, name) for name in ("id", "text")]
+            if not index.is_tokenised:
+                reading.append(background.submit(lambda: index.letters))
+            rewriter = self.rewriter if self.has("rewrite") else None
+            vectors = self.vectors() if self.has("word2vec") or self.has("fasttext") else None
+            if self.queries.is_prose:
+                self.queries.read("검색")
+        for task in reading:
+            task.result()
+        return Searcher(documents, self.queries, index, self.heads, rewriter, vectors)
 
     @cached_property
     def _completer(self) -> "Completer":

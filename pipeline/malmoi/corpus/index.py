@@ -85,12 +85,32 @@ class Index:
             is_match |= found.kinds & GRAMMAR == 0
         return Matches(*(column[is_match] for column in found))
 
+    def starting(self, text: str) -> Postings:
+        """The documents in which a piece starts with these letters, whatever follows."""
+        if self.is_tokenised:
+            return _NOWHERE.anywhere
+        return counted(self.letters.find(letters_of(text)).docs)
+
     def beginning_with(self, word: str) -> Postings:
         """The documents with a name that goes on after these letters: 카카오뱅크 for 카카오."""
         if self.is_tokenised or len(word) < 2:
             return either([])
         found = self.letters.find(letters_of(word))
         return counted(found.docs[found.kinds & (WORD | GRAMMAR | ENDS_WORD) == WORD])
+
+    def followed_by(self, term: str, others: Sequence[str], within: int) -> Postings:
+        """The documents in which one of the others comes so few terms after it, in one sentence."""
+        stream = self.stream
+        ids = [self._lexicon.ids[other] for other in others if other in self._lexicon.ids]
+        rows = self.runs([term])
+        is_followed = np.zeros(len(rows), bool)
+        for distance in range(1, within + 1):
+            later = np.minimum(rows + distance, len(stream.term) - 1)
+            is_near = (stream.doc[later] == stream.doc[rows]) & (
+                stream.sentence[later] == stream.sentence[rows]
+            )
+            is_followed |= is_near & np.isin(stream.term[later], ids)
+        return counted(stream.doc[rows[is_followed]])
 
     def runs(self, terms: Sequence[str]) -> Array:
         """The rows of `stream` at which these terms stand in a row, inside one sentence."""
@@ -119,7 +139,7 @@ class Index:
         return [run for run in dict.fromkeys([phrase.terms, *others]) if run]
 
     def _as_phrase(self, letters: str) -> InARow:
-        found = self.matches(Phrase(letters, (letters,)))
+        found = self.matches(Phrase("" if self.is_tokenised else letters, (letters,)))
         if not len(found.docs):
             return _NOWHERE
         is_words = found.kinds & (WORD | ENDS_WORD) == WORD | ENDS_WORD

@@ -40,6 +40,16 @@ def all_of(matches: Sequence[Postings]) -> Postings:
     return found
 
 
+def less(postings: Postings, taken: Postings) -> Postings:
+    """With some occurrences taken away, and without the documents that have no other."""
+    if not len(taken.docs):
+        return postings
+    counts = postings.counts.copy()
+    _, rows, taken_rows = np.intersect1d(postings.docs, taken.docs, True, return_indices=True)
+    counts[rows] -= taken.counts[taken_rows]
+    return Postings(postings.docs[counts > 0], counts[counts > 0])
+
+
 def meet(first: Postings, second: Postings) -> bool:
     shorter, longer = (first, second) if len(first.docs) < len(second.docs) else (second, first)
     docs, _ = _shared(*shorter, *longer, 1)

@@ -13,7 +13,8 @@ NEGATE_WHAT_PRECEDES = frozenset(
 # How a title says that something lacks a thing: 무기모, 논기모, 기모 없음.
 ABSENT_PREFIXES = "무논노"
 ABSENT_SUFFIXES = ("없다", "없이", "없음", "없는", "프리", "제외")
-ABSENT = re.compile(r"[이가]? ?(?:없(?:는|이|음|다|어요|고)|제외)")
+ABSENT_AFTER = ("없다", "없이", "안", "않다")  # in prose, also a word later: 냄새가 전혀 없다
+ABSENT = re.compile(r"[이가]? ?(?:없(?:는|이|음|다|어요|고)|제외|빼고|말고)")
 
 # As morphemes.
 NEGATING_AUXILIARIES = frozenset(["않", "못하", "말", "아니하", "없"])

@@ -9,8 +9,8 @@ import numpy as np
 from malmoi.corpus.index import Index
 from malmoi.corpus.letters import letters_of
 from malmoi.corpus.phrase import Phrase
-from malmoi.corpus.postings import Postings, all_of, either
-from malmoi.korean.negation import ABSENT_PREFIXES, ABSENT_SUFFIXES
+from malmoi.corpus.postings import Postings, all_of, either, less
+from malmoi.korean.negation import ABSENT_AFTER, ABSENT_PREFIXES, ABSENT_SUFFIXES
 from malmoi.korean.units import spellings_of
 from malmoi.queries.path import Kind, Path, Step
 
@@ -27,9 +27,10 @@ class Match(NamedTuple):
 
 
 class Matcher:
-    def __init__(self, index: Index, others: Others | None = None) -> None:
+    def __init__(self, index: Index, is_prose: bool, others: Others | None = None) -> None:
         """`others` gives the words that may stand for a term, each with its weight. Counting hits needs none."""
         self._index = index
+        self.is_prose = is_prose
         self._others = others
         self._match = lru_cache(maxsize=1 << 14)(self._find)
 
@@ -64,10 +65,12 @@ class Matcher:
             meant = self._match(term, "word", "").any
             return Match(exact, either([exact, _scaled(meant, _READ_OTHERWISE_WEIGHT)]))
         if kind == "negated":
-            exact = either([index.occurrences(phrase) for phrase in self._negations(term)])
+            exact = self._negations(term)
             return Match(exact, exact)
 
         exact = either([index.postings(spelling) for spelling in spellings_of(term)])
+        if not self.is_prose:  # in prose, 냄새가 없다 is about 냄새
+            exact = less(exact, index.starting(term + "없"))
         if self._others is None and len(exact.docs):
             return Match(exact, exact)
         stand_ins = self._others(term) if self._others else ()
@@ -80,9 +83,14 @@ class Matcher:
                 exact = begun
         return Match(exact, either([exact, *others]))
 
-    def _negations(self, term: str) -> list[Phrase]:
-        prefixed = [self._index.phrase([prefix + term]) for prefix in ABSENT_PREFIXES]
-        return prefixed + [self._index.phrase([term, suffix]) for suffix in ABSENT_SUFFIXES]
+    def _negations(self, term: str) -> Postings:
+        index = self._index
+        phrases = [index.phrase([prefix + term]) for prefix in ABSENT_PREFIXES]
+        phrases += [index.phrase([term, suffix]) for suffix in ABSENT_SUFFIXES]
+        found = [index.occurrences(phrase) for phrase in phrases]
+        if self.is_prose:
+            found.append(index.followed_by(term, ABSENT_AFTER, within=2))
+        return less(either(found), index.starting(term + "프리사이즈"))
 
 
 def _scaled(postings: Postings, weight: float) -> Postings:

@@ -26,6 +26,7 @@ GRAMMAR_COST = 4.5  # of a particle or an ending
 _SPACE_COST = 3.0  # of a space inside a word
 _SCRAP_COST = 2.5  # of one syllable that touches another word
 _AMOUNT_COST = 9.0
+_NEGATED_SHARE = 0.03  # of a word's count, for a negation that the collection lacks
 _NEGATION_COST = 3.0
 _UNKNOWN_SYLLABLE_COST = 6.5
 _LONGEST_WORD = 20  # characters
@@ -71,7 +72,7 @@ class PathFinder:
         self._lexicon = lexicon
         self._stopwords = stopwords
         # A small collection says little about how rare a word is.
-        self._log_total = math.log(max(int(lexicon.counts.sum()), 20_000))
+        self._log_total = math.log(max(int(lexicon.counts.sum()), 5_000))
         self._least_cost = min(self.cost_of(lexicon.counts.max(initial=1)), _AMOUNT_COST)
         self._pieces = lru_cache(maxsize=1 << 16)(self._find_pieces)
 
@@ -161,9 +162,11 @@ class PathFinder:
             goes_on = end in runs and runs[end] is runs.get(end - 1)
             if goes_on and not is_korean(text[end]) and not _may_cut(word, runs[end].end() - end):
                 continue
-            if word[0] in ABSENT_PREFIXES and self._is_negated(word):
+            if word[0] in ABSENT_PREFIXES and start + 1 in runs and self._is_negated(word):
                 plain = word[1:]
-                cost = self.cost_of(self._counts(word) or self._counts(plain) / 20)
+                # In the middle of a run, the syllable more likely ends another word: 피아노의자.
+                share = _NEGATED_SHARE**2 if start - 1 in runs else _NEGATED_SHARE
+                cost = self.cost_of(self._counts(word) or self._counts(plain) * share)
                 yield Step(start, end, plain, "negated", cost + extra)
             elif count := self._counts(word):
                 is_scrap = len(word) == 1 and (goes_on or start - 1 in runs)

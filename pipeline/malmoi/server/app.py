@@ -107,6 +107,9 @@ def make_app(out: str | Path, *, loopback_only: bool = True) -> FastAPI:
         """The best documents for the query, repaired unless `exact`. `where` is COL:VALUE."""
         query = masked(q)
         chosen = conditions(where, ":")
+        values = [value for name in chosen.keys() - {"id"} for value in chosen[name]]
+        if any(masked(value) != value for value in values):
+            raise InputError("where cannot choose documents by a private detail.")
         found = live.build.search(
             query, k, method=method, where=chosen, columns=column_names(columns), exact=exact
         )
@@ -176,5 +179,5 @@ async def _refuse(request: Request, error: Exception) -> JSONResponse:
             problems.append(f"{field}: {problem['msg']}")
         return JSONResponse({"error": "; ".join(problems)}, 422)
     if isinstance(error, InputError):
-        return JSONResponse({"error": str(error)}, 400)
+        return JSONResponse({"error": masked(str(error))}, 400)
     return JSONResponse({"error": "The build cannot be read. Run malmoi verify."}, 500)

@@ -32,7 +32,7 @@ class Ranker:
         self._total = index.lengths.sum()
         # Dirichlet smoothing adds as many terms of the whole collection to a document
         # as it has on average.
-        self._prior = self._total / index.documents
+        self._prior = max(self._total, 1) / index.documents
         self._saturation = saturations(index.lengths)
         self._length_penalty = np.log(self._prior / (index.lengths + self._prior))
         self._values = lru_cache(maxsize=4096)(self._values_of)

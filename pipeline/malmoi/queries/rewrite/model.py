@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     from malmoi.models.vectors.model import Vectors
 
 _BATCH = 1000  # queries
+_CONTEXT_WORDS = 7  # on each side
 _MOST_CANDIDATES = 5
 _LEAST_CONFIDENCE = 0.0002
 _JOIN_CONFIDENCE = 0.95
@@ -51,6 +52,7 @@ class Rewriter:
     ) -> None:
         self.threshold, self._queries, self._index = settings.threshold, queries, index
         self._matcher = matcher
+        self._protected = ["".join(word.split()) for word in settings.protected]
         self.has_reference = tables["reference"].rows > 0
         self.collection = Collection(
             tables, queries.lexicon, KiwiDictionary(queries.language.analyzer)
@@ -85,6 +87,11 @@ class Rewriter:
         """Only the rewritten query, which is quicker."""
         query = self._queries.read(text)
         return _applied(query, self._reviewed_findings(query, by_meaning=False))
+
+    def protects(self, text: str) -> bool:
+        """Whether it holds a protected word, with or without spaces."""
+        letters = "".join(text.lower().split())
+        return any(word in letters for word in self._protected)
 
     def has_rule_for(self, text: str) -> bool:
         """Whether one of the user's rules or protected words is in it."""
@@ -154,7 +161,7 @@ class Rewriter:
             context = [
                 term
                 for k, word in enumerate(words)
-                if k != i and k not in unsure
+                if 0 < abs(k - i) <= _CONTEXT_WORDS and k not in unsure
                 for term in word.terms
             ]
             for doubt in doubted[i]:

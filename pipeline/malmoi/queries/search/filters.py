@@ -35,7 +35,7 @@ class Documents:
         for name, value in (where or {}).items():
             is_one = isinstance(value, str) or not np.iterable(value)
             values = [value] if is_one else list(value)
-            masks.append(self._mask(name, tuple(map(_as_text, values))))
+            masks.append(self._mask(str(name), tuple(map(_as_text, values))))
         return np.logical_and.reduce(masks) if masks else None
 
     def _read(self, name: str) -> pa.Array:
@@ -49,7 +49,9 @@ class Documents:
             is_chosen = _between(column, values)
         else:
             texts = column.cast(pa.large_string())
-            is_chosen = pc.is_in(texts, pa.array(values, pa.large_string()))
+            # Arrow writes true, where Python and people write True.
+            truths = [value.lower() for value in values if value and value in ("True", "False")]
+            is_chosen = pc.is_in(texts, pa.array([*values, *truths], pa.large_string()))
         mask: Array = is_chosen.fill_null(False).to_numpy(zero_copy_only=False)
         return mask
 
@@ -71,12 +73,11 @@ def column_names(given: Sequence[str]) -> list[str]:
 
 
 def _as_text(value: Any) -> str | None:
-    """As Arrow writes a column's values, so that 5, 5.0 and "5" are one."""
-    if value is None or isinstance(value, str):
-        return value
-    if isinstance(value, bool | int | float | np.number | np.bool_):
-        return str(pa.scalar(value).cast(pa.string()).as_py())
-    return str(value)
+    """So that 5, 5.0 and "5" are one."""
+    if value is None:
+        return None
+    is_whole = isinstance(value, float | np.floating) and float(value).is_integer()
+    return str(int(value) if is_whole else value).encode(errors="replace").decode()
 
 
 def _between(dates: pa.Array, ends: tuple[str | None, ...]) -> pa.Array:

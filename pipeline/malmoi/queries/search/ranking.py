@@ -60,7 +60,7 @@ class Ranker:
         if matches:
             tiers.append((ALL, all_of([match.any for match in matches])))
             tiers.append((EXACT, all_of([match.exact for match in matches])))
-        tiers += [(RESPELT_PHRASE, self._index.as_phrase(letters).as_words) for letters in respelt]
+        tiers += [(RESPELT_PHRASE, self._in_a_row(letters)) for letters in respelt]
         if respelt and any(step.kind == "script" for step in path.steps):
             tiers.append((NAME, self._named(respelt[0], typed, mask)))
         if len(path.steps) > 1 or self._is_noun(path):
@@ -80,8 +80,7 @@ class Ranker:
             postings.append(
                 (docs, np.float32(idf * scale) * counts / (counts + self._saturation[docs]))
             )
-        if is_short:
-            mask = self._without_plain_forms(path, mask)
+        mask = self._without_plain_forms(path, mask)
         if mask is not None:
             postings = [(docs[mask[docs]], values[mask[docs]]) for docs, values in postings]
 
@@ -98,6 +97,11 @@ class Ranker:
             scores[others] = EXACT + scores[others] % 1
         order = np.lexsort((docs, -scores))[:k]
         return Ranked(docs[order], scores[order])
+
+    def _in_a_row(self, letters: str) -> Postings:
+        """In prose a particle may follow. In a title, 남자반지 must not find 남자 반지갑."""
+        found = self._index.as_phrase(letters)
+        return found.anywhere if self._matcher.is_prose else found.as_words
 
     def _named(self, name: str, typed: str, mask: Array | None) -> Postings:
         """Only a few of them, if they would crowd out documents with the typed letters."""

@@ -27,6 +27,7 @@ _USUAL_SLIP = _SLIP_COST + 0.61 * _PER_EDIT  # sounds that people really confuse
 _LONG = 4  # syllables; so long a word is seldom near another by chance
 _MOST_EDITS = 1.05
 _MOST_EDITS_IF_LONG = 1.5
+_SURE_SCRIPT = -math.log(0.35)
 _WORTH_LOOKING_UP = 5  # readings
 _MARGIN = 4.0  # by which a reading may be less likely than the best, and still match
 
@@ -99,12 +100,22 @@ class Respeller:
                 before = sum(step.cost for step in span)
                 for word, slip, count in self._words_near(typed):
                     cost = self._finder.cost_of(count) + slip
+                    if kind == "script" and self._is_only_a_part(word, slip, span):
+                        continue
                     is_unusual = kind == "spelling" and slip > _USUAL_SLIP and len(typed) < _LONG
                     if is_unusual and cost > before + _MARGIN / 2:
                         continue  # 바지 is a word of its own, and no slip for 반지
                     yield _Change(
                         cost - before, first, stop, Step(start, end, word, kind, cost), slip
                     )
+
+    def _is_only_a_part(self, word: str, slip: float, span: Sequence[Step]) -> bool:
+        """nike air is not 나이키, and nike bag is not 바이크백."""
+        if len(span) == 1:
+            return False
+        own = [found for step in span for found in self._words_near(step.term)[:1]]
+        is_explained = any(cost < _SURE_SCRIPT for _, cost, _ in own[:1])
+        return any(word == other for other, _, _ in own) or (is_explained and slip > _SURE_SCRIPT)
 
     def _find_words_near(self, typed: str) -> list[tuple[str, float, int]]:
         """Each with the cost of typing this for it, and its count."""

@@ -52,12 +52,12 @@ class Searcher:
         self._rewriter = rewriter
         self._bm25 = TextbookRanker(Slots(index, queries.lexicon))
         self._respeller = None
-        self._matcher = Matcher(index)
+        self._matcher = Matcher(index, queries.is_prose)
         if rewriter:
             other_script = OtherScript(rewriter.collection, index)
             twins = twins_of(queries.lexicon, vectors) if vectors else {}
             stand_ins = StandIns(rewriter, other_script, twins)
-            self._matcher = Matcher(index, stand_ins)
+            self._matcher = Matcher(index, queries.is_prose, stand_ins)
             self._respeller = Respeller(
                 rewriter.collection,
                 index,
@@ -131,19 +131,24 @@ class Searcher:
         """The query to report, the reading of it as typed, and all its readings with the likeliest first."""
         query = path.given
         rewriter = self._rewriter
-        if rewriter and rewriter.has_rule_for(query):
-            return self._as_it_stands(rewriter.rewritten(query))
+        has_rule = bool(rewriter and rewriter.has_rule_for(query))
+        if rewriter and has_rule:
+            query = rewriter.rewritten(query)
+            path = self._queries.path(query)
+        if rewriter and rewriter.protects(query):
+            return self._as_it_stands(query)
 
         typed = self._weighed(path)
         readings = [typed]
         if self._respeller and 0 < len(path.steps) <= LONGEST_SHORT_QUERY:
             readings = self._respeller.readings(path, typed)
         best = readings[0]
-        if rewriter is None or typed.is_phrase:
+        if rewriter is None or typed.is_phrase or has_rule:
             return query, typed, readings
         if self._needs_rewriting(best.path):
             rewritten = rewriter.rewritten(query)
-            if self._matcher.letters(self._queries.path(rewritten)) == best.letters:
+            letters = self._matcher.letters(self._queries.path(rewritten))
+            if letters and letters == best.letters:
                 return rewritten, typed, readings
             # Between nouns, the documents that hold a reading are the better evidence.
             if rewritten != query and (self._queries.is_prose or not best.is_phrase):

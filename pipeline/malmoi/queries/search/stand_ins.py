@@ -17,6 +17,7 @@ _SCRIPT_WEIGHT = 0.5
 _MEANING_WEIGHT = 0.3
 _LEAST_MEANING_PROBABILITY = 0.3
 _LEAST_SCRIPT_PROBABILITY = 0.15  # irregular names, such as satur for 세터, get little more
+_FEW_TERMS = 1000
 _RARE = 2  # occurrences; a commoner word has its other script among the variants
 
 
@@ -60,6 +61,10 @@ class StandIns:
             )
         for word in thesaurus().get(term, ()):
             yield word, _SYNONYM_WEIGHT
+        terms = rewriter.collection.lexicon.terms
+        if len(terms) < _FEW_TERMS and is_korean(term) and len(term) > 1:
+            # So little text cannot tell the parts of its compounds: 부츠 in 앵클부츠.
+            yield from ((word, _MEANING_WEIGHT) for word in terms if word.endswith(term))
         for word in self._by_meaning(term):
             if not rewriter.guard.objection(term, word, by_meaning=True):
                 yield word, _MEANING_WEIGHT
