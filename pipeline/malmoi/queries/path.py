@@ -15,6 +15,7 @@ from malmoi.corpus.lexicon import Lexicon
 from malmoi.korean.jamo import SYLLABLES, is_korean
 from malmoi.korean.negation import ABSENT, ABSENT_PREFIXES
 from malmoi.korean.normalize import Normalized
+from malmoi.korean.tags import is_noun
 from malmoi.korean.tails import TAILS
 from malmoi.korean.units import AMOUNT
 
@@ -204,9 +205,13 @@ class PathFinder:
 
     def _find_pieces(self, word: str) -> list[str]:
         """A name such as 골든구스 stays whole, because it is commoner than one of its halves."""
+        lexicon = self._lexicon
         halves = [(word[:cut], word[cut:]) for cut in range(2, len(word) - 1)]
         best = max(halves, key=lambda pair: min(map(self._lexicon.count, pair)), default=None)
-        if not best or not is_korean(word):
+        is_compound = word in lexicon.ids and is_noun(
+            lexicon.pos[lexicon.ids[word]]
+        )  # not 재미없다
+        if not best or not is_korean(word) or not is_compound:
             return [word]
         if min(map(self._lexicon.count, best)) < self._counts(word):
             return [word]

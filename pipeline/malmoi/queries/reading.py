@@ -24,6 +24,7 @@ _WORD = re.compile(r"\S+")
 _PLAIN = re.compile(rf"(?:([{SYLLABLES}])(?!\1{{3}})){{2,}}")  # what normalisation leaves as it is
 _LEAST_PREDICATES = 0.03  # the share of verbs and adjectives among the terms of prose
 _INFLECTION = re.compile(".[는은한운된요다]")
+_LONGEST_PHRASE = 5  # words
 _KIWI_BONUS = 1.0  # it has seen the sentence
 _LEAST_PLAIN_COUNT = 20
 _ENDINGS = "기게고지자면니네나든던는은을음어아서며"
@@ -110,7 +111,8 @@ class QueryReader:
         analyzer = self.language.analyzer
         normalized = analyzer.normalize(query)
         text = normalized.text
-        if analyzer.name != "kiwi":
+        # A whole sentence is cut as the documents were.
+        if analyzer.name != "kiwi" or (self.is_prose and len(text.split()) > _LONGEST_PHRASE):
             edges = (read or self.read(query)).edges
             return Path(query, normalized, tuple(step for edge in edges for step in edge.steps))
         needs_kiwi = self.is_prose or bool(self.language.rules.phrases)
