@@ -14,6 +14,7 @@ from malmoi.queries.matching import Matcher
 from malmoi.queries.path import Path, Step
 from malmoi.queries.search.nearness import Nearness
 from malmoi.support.arrays import Array, top
+from malmoi.support.jit import jit
 
 # A score's whole part. What orders the documents within a tier stays below 1.
 HEAD = 1
@@ -26,7 +27,7 @@ NAME = 7  # a whole line in the other script: the brand 컨버스 for converse
 WHOLE_LINE = 8
 
 LONGEST_SHORT_QUERY = 5  # steps; a longer one has no head
-_POOL = 150  # documents, whose nearness is worked out
+_POOL = 100  # documents, whose nearness is worked out
 _NEARNESS_SHARE = 0.6
 _MOST_AS_MISSPELT = 5
 _MOST_NAMED = 3
@@ -67,7 +68,10 @@ class Ranker:
             tiers += zip(
                 (PHRASE, WHOLE_PHRASE, WHOLE_LINE), self._index.as_phrase(typed), strict=True
             )
-        tier = either([Postings(docs, np.full(len(docs), t, np.float32)) for t, (docs, _) in tiers])
+        held = [(level, docs) for level, (docs, _) in tiers if len(docs)]
+        tier = either(
+            [Postings(docs, np.full(len(docs), level, np.float32)) for level, docs in held]
+        )
 
         nearness = self._nearness if is_short else None
         share = 0.999 - (_NEARNESS_SHARE if nearness else 0)
@@ -77,9 +81,7 @@ class Ranker:
         scale = share / (sum(idfs) or 1)
         postings = [(tier.docs, tier.counts)]
         for (docs, counts), idf in zip((match.any for match in matches), idfs, strict=True):
-            postings.append(
-                (docs, np.float32(idf * scale) * counts / (counts + self._saturation[docs]))
-            )
+            postings.append((docs, _bm25(docs, counts, self._saturation, idf * scale)))
         mask = self._without_plain_forms(path, mask)
         if mask is not None:
             postings = [(docs[mask[docs]], values[mask[docs]]) for docs, values in postings]
@@ -128,6 +130,14 @@ class Ranker:
                 is_allowed[self._matcher.match(path, step).exact.docs] = True
                 mask = is_allowed if mask is None else mask & is_allowed
         return mask
+
+
+@jit
+def _bm25(docs: Array, counts: Array, saturation: Array, idf: float) -> Array:
+    values = np.empty(len(docs), np.float32)
+    for i, doc in enumerate(docs):
+        values[i] = idf * counts[i] / (counts[i] + saturation[doc])
+    return values
 
 
 def _weight(step: Step, head: Step | None) -> float:

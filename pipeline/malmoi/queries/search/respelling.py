@@ -128,7 +128,7 @@ class Respeller:
         words = self._collection.words
         return [
             (words[row], _SLIP_COST + _PER_EDIT * edits, int(self._collection.counts[row]))
-            for row, edits in self._collection.trie.near(encode([typed])[0], budget, beam=1.0)[:6]
+            for row, edits in self._collection.trie.near(encode([typed])[0], budget, beam=0.8)[:6]
             if words[row] != typed and len(words[row]) > 1
         ]
 
