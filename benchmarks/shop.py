@@ -36,10 +36,8 @@ def milliseconds(function, queries):
 def main(out=None):
     shop = Shop("fitting" if "--fitting" in sys.argv else "held-out")
     source = DATA / "shop.parquet"
-    if out:
-        build = malmoi.load(out)
-    else:
-        build = malmoi.build(source, out=WORK / "shop", id="id", text=["brand", "title"])
+    columns = {"id": "id", "text": ["brand", "title"]}
+    build = malmoi.load(out) if out else malmoi.build(source, out=WORK / "shop", **columns)
     row_of = {str(id): row for row, id in enumerate(shop.products["id"])}
     queries = shop.traffic["query"].tolist()[-TIMED_QUERIES:]
 

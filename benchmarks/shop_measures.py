@@ -83,7 +83,9 @@ class Shop:
         def first_is(brand):
             return lambda rows: bool(rows) and brand_of[rows[0]] == brand
 
-        brands = self._own(pd.read_csv(DATA / "brands.tsv", sep="\t", keep_default_na=False), "hangul")
+        brands = self._own(
+            pd.read_csv(DATA / "brands.tsv", sep="\t", keep_default_na=False), "hangul"
+        )
         pairs = zip(brands["latin"], brands["hangul"], strict=True)
         return [(latin.lower(), first_is(hangul)) for latin, hangul in pairs]
 
