@@ -245,6 +245,8 @@ def test_a_reference_model_knows_words_that_the_shop_lacks(shop, tmp_path, name)
     built = malmoi.load(built.path)
     assert built.rewrite("게하")["unknown"][0]["candidates"][0]["word"] == "호스텔"
     assert built.rewrite("게하")["rewritten"] == "게하"
+    assert "호스텔" in built.search("게하")["text"][0]
+    assert not any("입실" in text for text in built.search("퇴실")["text"])
     assert "입실" not in offered(built.rewrite("퇴실"))
     assert not stages_in("built", shop("호스텔 냉장고 입실", reference=tmp_path / f"moved.{name}"))
 

@@ -68,6 +68,11 @@ class Meaning:
             np.zeros(len(words)),
         )
 
+    def nearest_by_reference(self, word: str, least_cosine: float) -> list[str]:
+        """The collection's nearest word in the reference model, if it is so near."""
+        cosines = self._reference_cosines(word)
+        return [self.words[cosines.argmax()]] if cosines.max(initial=0) >= least_cosine else []
+
     def features(self, word: str) -> tuple[list[str], dict[str, Array]]:
         """The words that some evidence puts forward, and a column for each feature."""
         is_verb = word.endswith("다") and self._dictionary.of(word).tags[-1][0] == "E"

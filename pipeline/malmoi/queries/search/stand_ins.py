@@ -4,7 +4,6 @@ from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING
 
 from malmoi.korean.jamo import is_korean
-from malmoi.queries.rewrite.ranking import probabilities
 from malmoi.queries.rewrite.thesaurus import thesaurus
 from malmoi.queries.search.names import OtherScript
 
@@ -15,7 +14,7 @@ _SPELLING_WEIGHT = 0.7
 _SYNONYM_WEIGHT = 0.5
 _SCRIPT_WEIGHT = 0.5
 _MEANING_WEIGHT = 0.3
-_LEAST_MEANING_PROBABILITY = 0.3
+_LEAST_COSINE = 0.8
 _LEAST_SCRIPT_PROBABILITY = 0.15  # irregular names, such as satur for 세터, get little more
 _FEW_TERMS = 1000
 _RARE = 2  # occurrences; a commoner word has its other script among the variants
@@ -47,10 +46,7 @@ class StandIns:
             yield self._twins[term]
         rewriter = self._rewriter
         if rewriter.has_reference and is_korean(term) and not rewriter.collection.count(term):
-            words, scores = rewriter.candidates.meaning.ranked(term)
-            for word, probability in zip(words, probabilities(scores.tolist()), strict=True):
-                if probability >= _LEAST_MEANING_PROBABILITY:
-                    yield word
+            yield from rewriter.candidates.meaning.nearest_by_reference(term, _LEAST_COSINE)
 
     def _unguarded(self, term: str) -> Iterator[tuple[str, float]]:
         rewriter = self._rewriter
