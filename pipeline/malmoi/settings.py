@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Annotated, Any
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
 from malmoi.support.files import user_path
 
@@ -32,3 +32,10 @@ class NamesFile:
 
 def as_path(value: Any) -> Path | None:
     return user_path(value) if isinstance(value, str | Path) else None
+
+
+class FileByContent(Settings):
+    """A file that a stage reads when it runs, and that is known by its content."""
+
+    checksum: str
+    path: Path | None = Field(default=None, exclude=True)  # no part of the fingerprint

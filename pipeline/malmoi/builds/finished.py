@@ -284,7 +284,9 @@ class FinishedBuild:
                 self.queries.read("검색")
         for task in reading:
             task.result()
-        return Searcher(documents, self.queries, index, self.heads, rewriter, vectors)
+        return Searcher(
+            documents, self.queries, index, self.slots, self.matcher, self.heads, rewriter, vectors
+        )
 
     @cached_property
     def _completer(self) -> "Completer":

@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import pyarrow as pa
-from pydantic import Field
 
 from malmoi.corpus.settings import LONGEST_QUERY
 from malmoi.errors import InputError
@@ -16,7 +15,7 @@ from malmoi.inputs.lists import Entry, ListKind, UserList, parse_text, read_list
 from malmoi.inputs.readers.header import NUMBER
 from malmoi.inputs.readers.rows import name_key
 from malmoi.korean.normalize import masked, normalize
-from malmoi.settings import Settings, as_path
+from malmoi.settings import FileByContent, as_path
 from malmoi.support.files import checksum
 
 # What a log counts or numbers beside its searches.
@@ -49,20 +48,15 @@ class Logged(NamedTuple):
     searches: int
 
 
-class LogFile(Settings):
-    checksum: str
-    path: Path | None = Field(default=None, exclude=True)  # no part of the fingerprint
-
-
 def find_log(value: Any) -> Any:
     if (path := as_path(value)) is None:
         return value
     if not path.is_file():
         raise InputError(f"The query log {path} is not a file.")
-    return LogFile(checksum=checksum(path), path=path)
+    return FileByContent(checksum=checksum(path), path=path)
 
 
-def log_table(log: LogFile) -> pa.Table:
+def log_table(log: FileByContent) -> pa.Table:
     """The most searched first. A query with a private detail is left out."""
     assert log.path
     counts: Counter[str] = Counter()

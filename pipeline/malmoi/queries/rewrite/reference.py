@@ -5,12 +5,11 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
-from pydantic import Field
 
 from malmoi.corpus.word_lists import clean
 from malmoi.errors import InputError
 from malmoi.korean.jamo import is_korean
-from malmoi.settings import Settings, as_path
+from malmoi.settings import FileByContent, as_path
 from malmoi.store.folder import Folder
 from malmoi.store.manifest import Output
 from malmoi.support.arrays import Array
@@ -18,11 +17,6 @@ from malmoi.support.files import checksum
 
 _MOST_WORDS = 200_000  # vector files list the commonest words first
 _FASTTEXT_MAGIC = (793712314).to_bytes(4, "little")
-
-
-class Reference(Settings):
-    checksum: str
-    path: Path | None = Field(default=None, exclude=True)  # no part of the fingerprint
 
 
 def find_reference(value: Any) -> Any:
@@ -34,11 +28,11 @@ def find_reference(value: Any) -> Any:
         )
     if path.is_dir():
         output = _vector_output(path)
-        return Reference(checksum=output.tables[output.stage].sha256, path=path)
-    return Reference(checksum=checksum(path), path=path)
+        return FileByContent(checksum=output.tables[output.stage].sha256, path=path)
+    return FileByContent(checksum=checksum(path), path=path)
 
 
-def reference_table(reference: Reference) -> pa.Table:
+def reference_table(reference: FileByContent) -> pa.Table:
     """The Korean words of the model, with vectors of length 1."""
     assert reference.path
     words, vectors = (_read_build if reference.path.is_dir() else _read_file)(reference.path)

@@ -12,10 +12,10 @@ from malmoi.inputs.cases import ANSWER_NAMES, QUERY_NAMES, WORD_NAMES
 from malmoi.inputs.list_cells import COMMA, cut_lines
 from malmoi.inputs.lists import ListKind, read_entries
 from malmoi.korean.normalize import normalize
-from malmoi.queries.rewrite.log import LogFile, find_log
-from malmoi.queries.rewrite.reference import Reference, find_reference
+from malmoi.queries.rewrite.log import find_log
+from malmoi.queries.rewrite.reference import find_reference
 from malmoi.queries.rewrite.review import Decision, as_typed, read_review
-from malmoi.settings import NamesFile, Settings, as_path
+from malmoi.settings import FileByContent, NamesFile, Settings, as_path
 
 _RULES = ListKind({"typed": QUERY_NAMES, "replacement": ANSWER_NAMES}, required=2, has_pairs=True)
 _ANTONYMS = ListKind(dict.fromkeys("abcd", WORD_NAMES), required=2, has_pairs=True)
@@ -74,8 +74,8 @@ class RewriteSettings(Settings):
     rules: Annotated[tuple[tuple[str, str], ...], BeforeValidator(_rules), NamesFile] = ()
     protected: WordList = ()
     antonyms: Annotated[tuple[tuple[str, ...], ...], BeforeValidator(_antonyms), NamesFile] = ()
-    reference: Annotated[Reference | None, BeforeValidator(find_reference), NamesFile] = None
-    log: Annotated[LogFile | None, BeforeValidator(find_log), NamesFile] = None
+    reference: Annotated[FileByContent | None, BeforeValidator(find_reference), NamesFile] = None
+    log: Annotated[FileByContent | None, BeforeValidator(find_log), NamesFile] = None
     review: Annotated[tuple[Decision, ...], BeforeValidator(_review), NamesFile] = ()
 
     @model_validator(mode="after")

@@ -42,6 +42,8 @@ class Searcher:
         documents: Documents,
         queries: QueryReader,
         index: Index,
+        slots: Slots,
+        matcher: Matcher,
         heads: Heads,
         rewriter: "Rewriter | None",
         vectors: "Vectors | None",
@@ -50,9 +52,9 @@ class Searcher:
         self._queries = queries
         self._index = index
         self._rewriter = rewriter
-        self._bm25 = TextbookRanker(Slots(index, queries.lexicon))
+        self._bm25 = TextbookRanker(slots)
         self._respeller = None
-        self._matcher = Matcher(index, queries.is_prose)
+        self._matcher = matcher
         if rewriter:
             other_script = OtherScript(rewriter.collection, index)
             twins = twins_of(queries.lexicon, vectors) if vectors else {}
