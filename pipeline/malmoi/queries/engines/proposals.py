@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from malmoi.queries.rewrite.model import Rewriter
 from malmoi.queries.rewrite.refusals import Refusals
-from malmoi.queries.rewrite.review import Kind, as_typed
+from malmoi.queries.rewrite.review import Kind, PairKey, as_typed, pair_key
 from malmoi.queries.rewrite.settings import RewriteSettings
 from malmoi.store.tables import Table
 
@@ -25,13 +25,8 @@ class Proposal:
     searches: int = 0
 
     @property
-    def key(self) -> tuple[str, str, str]:
-        """A variant is the same pair whichever of its spellings is the commoner tonight."""
-        first = self.typed
-        second = self.replacement.lower()
-        if self.kind == "variant":
-            first, second = sorted([first, second])
-        return first, second, self.kind
+    def key(self) -> PairKey:
+        return pair_key(self.typed, self.replacement, self.kind)
 
 
 def proposals(

@@ -11,12 +11,12 @@ from malmoi.inputs.lists import ListKind, read_list
 from malmoi.korean.normalize import normalize
 
 Kind = Literal["rewrite", "variant"]  # one way, or both ways
+PairKey = tuple[str, str, str]
 
 COLUMNS = ("decision", "typed", "replacement", "kind")
-_REVIEW = ListKind({name: name for name in COLUMNS}, required=len(COLUMNS), has_comments=False)
-_GUARD = re.compile(
-    r"^'(?=[^\w\s])"
-)  # put before what looks like a formula; Excel may or may not keep it
+REVIEW = ListKind({name: name for name in COLUMNS}, required=len(COLUMNS), has_comments=False)
+# Put before what looks like a formula. Excel may or may not keep it.
+_GUARD = re.compile(r"^'(?=[^\w\s])")
 _KINDS: dict[str, Kind] = {"": "rewrite", "rewrite": "rewrite", "variant": "variant"}
 _ACCEPTS = {
     **dict.fromkeys("accept accepted yes y o true 승인 수락 예".split(), True),
@@ -43,6 +43,23 @@ def as_typed(text: str) -> str:
     return " ".join(clean(text).split())
 
 
+def pair_key(typed: str, replacement: str, kind: str) -> PairKey:
+    """A variant is the same pair whichever of its spellings is the commoner tonight."""
+    first = typed
+    second = replacement.lower()
+    if kind == "variant":
+        first, second = sorted([first, second])
+    return first, second, kind
+
+
+def key_of_row(typed: str, replacement: str, kind: str) -> PairKey:
+    """From the cells as they were saved."""
+    typed, replacement, kind = (
+        as_typed(_GUARD.sub("", cell)) for cell in (typed, replacement, kind)
+    )
+    return pair_key(typed, replacement, _KINDS.get(kind, kind))
+
+
 def read_review(path: Path) -> list[Decision]:
     """The rows that have a decision."""
     decisions: set[Decision] = set()
@@ -62,7 +79,7 @@ def read_review(path: Path) -> list[Decision]:
 
 
 def _rows(path: Path) -> Iterator[tuple[int, dict[str, str]]]:
-    for found in read_list(path, _REVIEW):
+    for found in read_list(path, REVIEW):
         if found.entries and not found.named:
             raise InputError(f"{path} has no header. A review file needs {', '.join(COLUMNS)}.")
         for entry in found.entries:
@@ -71,11 +88,10 @@ def _rows(path: Path) -> Iterator[tuple[int, dict[str, str]]]:
 
 
 def _decision(cells: dict[str, str], where: str) -> Decision:
-    typed, replacement = (
-        as_typed(cells["typed"]),
-        " ".join(normalize(cells["replacement"]).text.split()),
-    )
-    accepted, kind = _ACCEPTS.get(clean(cells["decision"])), _KINDS.get(clean(cells["kind"]))
+    typed = as_typed(cells["typed"])
+    replacement = " ".join(normalize(cells["replacement"]).text.split())
+    accepted = _ACCEPTS.get(clean(cells["decision"]))
+    kind = _KINDS.get(clean(cells["kind"]))
     if accepted is None:
         raise InputError(
             f'{where}: "{cells["decision"]}" is not a decision. Write accept or refuse, or nothing.'
