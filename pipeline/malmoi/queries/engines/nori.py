@@ -18,6 +18,7 @@ from malmoi.queries.rewrite.guard import Guard
 # nori cuts a listed word out of any longer word, so a short entry does more harm than good.
 _SHORTEST = 3  # syllables
 _WRITABLE = re.compile(r"[^\s#]+")  # the format has no escapes
+_LATIN = re.compile("[A-Za-z]+")  # nori keeps it whole, and an entry "it" would cut up "item"
 _LEAST_COMPOUND_COUNT = 3  # a rarer one is mostly a forgotten space
 
 
@@ -27,10 +28,10 @@ def dictionary_lines(
     new_words: Iterable[str],
     own_words: Iterable[UserWord],
 ) -> Iterator[str]:
-    own_nouns = [word.form for word in own_words if _is_writable_noun(word)]
+    own_nouns = [word.form for word in own_words if _needs_entry(word)]
     # Each section maps a word to its parts.
     sections: dict[str, dict[str, list[str]]] = {
-        "Your own nouns": {word: [] for word in own_nouns},
+        "Your own nouns": {entry: [] for word in own_nouns for entry in _cases(word)},
         "Compounds": dict(_compounds(lexicon)),
         "Words with a negating prefix, which nori would drop": {
             word: [] for word in _negated(lexicon, dictionary)
@@ -45,8 +46,17 @@ def dictionary_lines(
         listed.update(parts_of)
 
 
-def _is_writable_noun(word: UserWord) -> bool:
-    return is_noun(word.tag) and _WRITABLE.fullmatch(word.form) is not None
+def _needs_entry(word: UserWord) -> bool:
+    is_writable = _WRITABLE.fullmatch(word.form) is not None
+    return is_noun(word.tag) and is_writable and not _LATIN.fullmatch(word.form)
+
+
+def _cases(word: str) -> set[str]:
+    """An entry matches its own letter case only.
+
+    The lower case is enough where the text is lowered before nori. The rest serve other chains.
+    """
+    return {word.lower(), word, word.upper()}
 
 
 def _is_long_enough(word: str) -> bool:
