@@ -1,3 +1,4 @@
+import csv
 import os
 import re
 from types import SimpleNamespace
@@ -15,6 +16,7 @@ from malmoi.queries.rewrite.review import Decision, read_review
 from malmoi.queries.rewrite.settings import RewriteSettings
 
 HEADER = "decision,typed,replacement,kind\n"
+GROUP = "초콜릿, 초코렛, 초콜렛 => 초콜릿, 초코렛, 초콜렛"
 TEXTS = [
     *[
         "게스트하우스 추천합니다.",
@@ -86,7 +88,7 @@ def test_a_log_gives_one_way_rules_and_the_collection_two_way_groups(shop, expor
     assert rules == [
         "ghxpf => ghxpf, 호텔",
         "게스트하우수 => 게스트하우수, 게스트하우스",
-        "초콜릿, 초코렛, 초콜렛",
+        GROUP,
     ]
     first = rows.iloc[0]
     assert first[["decision", "typed", "exported", "searches"]].tolist() == [
@@ -102,12 +104,12 @@ def test_a_log_gives_one_way_rules_and_the_collection_two_way_groups(shop, expor
 def test_an_unsure_rewrite_is_listed_but_not_exported(shop, export):
     rules, rows = export(shop(threshold=1), "게스트하 우스")
     assert rows.loc["게스트하 우스", ["replacement", "exported"]].tolist() == ["게스트하우스", "no"]
-    assert rules == ["초콜릿, 초코렛, 초콜렛"]
+    assert rules == [GROUP]
 
 
 def test_protected_words_are_not_exported(shop, export):
     rules, _ = export(shop(protected=["초코렛", "ghxpf"], rules={"ghxpf": "호텔"}), "ghxpf")
-    assert rules == ["초콜릿, 초콜렛"]
+    assert rules == ["초콜릿, 초콜렛 => 초콜릿, 초콜렛"]
 
 
 def test_nothing_private_is_exported(shop, export, tmp_path):
@@ -194,7 +196,7 @@ def test_an_accepted_variant_goes_both_ways_and_replaces_nothing(shop, export, r
             "o,캐리어,여행가방,variant",
         )
     )
-    assert [set(rule.split(", ")) for rule in export(build)[0]] == [
+    assert [set(re.split(", | => ", rule)) for rule in export(build)[0]] == [
         {"여행가방", "캐리어"},
         {"초콜릿", "초콜렛"},
     ]
@@ -233,6 +235,94 @@ def test_the_command_names_the_review_file(shop, tmp_path):
     assert entries(tmp_path / "s.txt")[0] == "ghxpf => ghxpf, 호텔"
 
 
+def test_the_mapping_leads_to_the_usual_spelling_and_spares_longer_words(shop, export, tmp_path):
+    rules = {
+        "초콜": "Choco",
+        "#a=>b": "c\\",
+        "초코렛": "사탕",
+        "긴말": "-".join(map(str, range(100, 170))),
+    }
+    export(shop(rules=rules, protected=["초콜렛공장"]), "ghxpf")
+    assert entries(tmp_path / "synonyms.mapping.txt") == [
+        r"\u0023a\u003d>b => c\u005c",
+        "ghxpf => 호텔",
+        "초코렛 => 사탕",
+        "초콜 => choco",
+        "초콜렛 => 초콜릿",
+        "초콜렛공장 => 초콜렛공장",
+        "초콜릿 => 초콜릿",
+    ]
+
+
+SAVERS = {
+    "cp949.csv": lambda rows, path: rows.to_csv(path, index=False, sep=";", encoding="cp949"),
+    "unicode.txt": lambda rows, path: rows.to_csv(path, index=False, sep="\t", encoding="utf-16"),
+    "workbook.xlsx": lambda rows, path: rows.to_excel(path, index=False),
+    "records.json": lambda rows, path: rows.to_json(path, orient="records"),
+    "table.parquet": lambda rows, path: rows.to_parquet(path, index=False),
+}
+
+
+@pytest.mark.parametrize("saver", SAVERS)
+def test_added_columns_stay_on_their_pairs(shop, export, tmp_path, saver):
+    _, rows = export(shop(), "게스트하우수", "ghxpf")
+    rows.insert(0, "담당", "")
+    rows["메모"] = ""
+    rows.loc["게스트하우수", ["담당", "메모"]] = ["007", '물어볼 것,\n"내일"']
+    rows.loc["ghxpf", "메모"] = "@김"
+    rows.loc["초콜렛", ["decision", "메모"]] = ["refuse", "상표"]
+    path = tmp_path / f"synonyms.review.{saver.split('.')[1]}"
+    SAVERS[saver](rows[::-1], path)
+
+    build = shop(review=path)
+    for _ in range(2):
+        rules, rows = export(build, "게스트하우수")
+        assert rows.iloc[:, -2:].T.to_dict("list") == {
+            "게스트하우수": ["007", '물어볼 것,\n"내일"'],
+            "초코렛": ["", ""],
+            "초콜렛": ["", "상표"],
+            "ghxpf": ["", "'@김"],  # no longer in the log
+        }
+        assert list(rows.columns[-2:]) == ["담당", "메모"]
+        assert "ghxpf" not in "".join(rules)
+
+
+def test_notes_outlast_odd_rows_and_columns(shop, export, tmp_path):
+    path = tmp_path / "synonyms.review.csv"
+    lines = [
+        "decision,typed,replacement,kind,메모,메모,,",
+        ",초콜릿,초콜렛,variant,하나,둘,셋,",
+        ",초콜렛,초콜릿,variant,다시",
+        ",,,,=1+1",
+        ",여관,호텔,",
+    ]
+    path.write_text("\n".join(lines), encoding="utf-8")
+    for _ in range(2):
+        export(shop())
+        rows = csv.reader(path.read_text(encoding="utf-8-sig").splitlines())
+        assert [[row[1], *row[10:]] for row in rows] == [
+            ["typed", "메모", "메모", ""],
+            ["초코렛", "", "", ""],
+            ["초콜렛", "하나", "둘", "셋"],
+            ["초콜렛", "다시", "", ""],
+            ["", "'=1+1", "", ""],
+        ]
+
+
+def test_the_copy_that_was_saved_last_has_the_note(shop, export, tmp_path):
+    _, rows = export(shop())
+    workbook = tmp_path / "synonyms.review.xlsx"
+    rows.assign(메모="어제", 담당="김").to_excel(workbook, index=False)
+    os.utime(workbook, (0, 0))
+    rows.assign(메모="오늘").to_csv(tmp_path / "synonyms.review.csv", index=False)
+    assert export(shop())[1].loc["초콜렛", ["메모", "담당"]].tolist() == ["오늘", "김"]
+
+
+def test_a_workbook_is_not_written_over(shop, tmp_path):
+    with pytest.raises(InputError, match="written as CSV"):
+        shop().export("synonyms", tmp_path / "synonyms.txt", review=tmp_path / "review.xlsx")
+
+
 def test_a_device_gets_no_review_file():
     assert review_beside(os.devnull) is None
 
@@ -256,10 +346,16 @@ def test_the_nori_dictionary_takes_long_new_words_and_the_users_nouns_that_it_ca
     own = [
         UserWord("c++"),
         UserWord("c#"),
+        UserWord("IT"),
         UserWord("비회원"),
         UserWord("해리 포터"),
         UserWord("킹받", "VV"),
     ]
     lexicon = SimpleNamespace(compounds={}, terms=[], pos=[], count=len)
     lines = dictionary_lines(lexicon, None, ["비회원", "숨숨집", "꿀잼"], own)
-    assert [line for line in lines if not line.startswith("#")] == ["c++", "비회원", "숨숨집"]
+    assert [line for line in lines if not line.startswith("#")] == [
+        "C++",
+        "c++",
+        "비회원",
+        "숨숨집",
+    ]

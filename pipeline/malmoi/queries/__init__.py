@@ -46,6 +46,7 @@ def review_beside(synonyms: str | Path) -> Path | None:
 def _write_synonyms(
     build: Built, path: Path, queries: str | Path | None = None, review: str | Path | None = None
 ) -> None:
+    from malmoi.queries.engines.mapping import mapping_beside, write_mapping
     from malmoi.queries.engines.proposals import proposals
     from malmoi.queries.engines.review_file import write_review
     from malmoi.queries.engines.solr import synonym_lines
@@ -59,6 +60,8 @@ def _write_synonyms(
     write_text_lines(synonym_lines(pairs, Refusals(settings.review)), path)
     if review:
         write_review(pairs, rewriter, user_path(review), settings.review)
+        known_words = [*rewriter.collection.lexicon.terms, *settings.protected]
+        write_mapping(pairs, known_words, mapping_beside(user_path(review)))
 
 
 def _write_nori(build: Built, path: Path, k: int = 200) -> None:

@@ -1,1 +1,1 @@
-"""Files for search engines: Solr synonyms with their review file, and a nori user dictionary."""
+"""Files for search engines: synonyms, a character mapping, their review file, a nori dictionary."""

@@ -21,7 +21,10 @@ def synonym_lines(proposals: Sequence[Proposal], refusals: Refusals) -> Iterator
 
     yield "# Variant spellings. Each finds the others on its line."
     for group in _groups(variants, refusals):
-        yield ", ".join(map(_escaped, group))
+        # Without the arrow the query's own tokens stay in the graph, with their parts of speech.
+        # nori's filter then cuts holes into it, on which Lucene throws an exception.
+        words = ", ".join(map(_escaped, group))
+        yield f"{words} => {words}"
 
 
 def _groups(variants: Sequence[Proposal], refusals: Refusals) -> Iterator[list[str]]:
