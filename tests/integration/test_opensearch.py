@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import socket
 import subprocess
@@ -14,13 +15,18 @@ from pathlib import Path
 import pytest
 from engine_files import MISSPELT, export_files
 
+from conftest import ROOT
+
 LOOPBACK = "127.0.0.1"
 SYNONYMS = {"type": "synonym_graph", "synonyms_path": "synonyms.txt", "lenient": False}
+MAPPING = {"type": "mapping", "mappings_path": "synonyms.mapping.txt"}
 ANALYSIS = {
+    "char_filter": {"malmoi": MAPPING},
     "filter": {"malmoi": SYNONYMS},
     "analyzer": {
         "with_synonyms": {"tokenizer": "standard", "filter": ["lowercase", "malmoi"]},
         "with_signs": {"tokenizer": "whitespace", "filter": ["malmoi"]},
+        "respelt": {"tokenizer": "keyword", "char_filter": ["malmoi"]},
     },
 }
 
@@ -35,7 +41,7 @@ class Client:
             connection.request(method, path, body, {"Content-Type": "application/json"})
             response = connection.getresponse()
             answer = json.load(response)
-        assert response.status == 200, answer
+        assert response.status in (200, 201), answer
         return answer
 
     def found(self, query, analyzer):
@@ -145,3 +151,18 @@ def test_variants_find_each_other(opensearch):
 def test_signs_in_a_rule_are_read_as_text(opensearch, typed, replacement):
     answer = opensearch("POST", "/reviews/_analyze", {"analyzer": "with_signs", "text": typed})
     assert {token["token"] for token in answer["tokens"]} == {typed, replacement}
+    answer = opensearch("POST", "/reviews/_analyze", {"analyzer": "respelt", "text": typed})
+    assert [token["token"] for token in answer["tokens"]] == [replacement]
+
+
+def test_the_documented_settings_and_query_work_but_for_nori(opensearch):
+    page = (ROOT / "docs" / "engines.md").read_text(encoding="utf-8")
+    index, query = map(json.loads, re.findall(r"```json\n(.*?)```", page, re.DOTALL))
+    analysis = index["settings"]["analysis"]
+    analysis["tokenizer"]["nori_malmoi"] = {"type": "standard"}
+    analysis["filter"]["nori_part_of_speech"] = {"type": "trim"}
+    opensearch("PUT", "/documented", index)
+    opensearch("PUT", "/documented/_doc/1?refresh=true", {"text": "호텔에서 조식"})
+
+    typed = json.loads(json.dumps(query).replace("QUERY", "GHXPF에서"))
+    assert opensearch("POST", "/documented/_search", typed)["hits"]["total"]["value"] == 1
