@@ -110,6 +110,10 @@ def meaning_figures(method, build):
         [p for p, _ in synonyms],
         [other in method(p)[0][:5] for p, other in synonyms],
     )
+    replaced = [(probe, new) for probe, _ in synonyms if (new := method(probe)[1])]
+    listed = set(probes()["synonyms"])
+    share("probes replaced", [p for p, _ in synonyms], [bool(method(p)[1]) for p, _ in synonyms])
+    share("by a listed synonym", [p for p, _ in replaced], [pair in listed for pair in replaced])
     every = probes()["synonyms"]
     share(
         "the same, of all probes",
@@ -152,9 +156,6 @@ def other_figures(build):
 
 if __name__ == "__main__":
     wiki = corpus_build("wiki")
-    print("malmoi with a reference model")
-    with_reference = build_without_probes(reference=True)
-    meaning_figures(ours(with_reference), with_reference)
     without_probes = build_without_probes()
     for make in (ours, symspell, nearest_vector):
         print(make.__name__)
@@ -162,3 +163,6 @@ if __name__ == "__main__":
         meaning_figures(make(without_probes), without_probes)
         if make is ours:
             other_figures(wiki)
+    print("malmoi with a reference model")
+    with_reference = build_without_probes(reference=True)
+    meaning_figures(ours(with_reference), with_reference)

@@ -2,6 +2,8 @@
 
 import random
 import re
+import zlib
+from pathlib import Path
 from functools import cache
 from hashlib import blake2b
 
@@ -10,6 +12,7 @@ import pandas as pd
 import malmoi
 from common import DATA, WORK
 
+LABELS = Path(__file__).with_name("labels")
 STAGES = "tfidf,fasttext,rewrite"
 
 
@@ -41,6 +44,87 @@ def corpus_build(name, only=STAGES):
         only=only,
         accept=True,
     )
+
+
+@cache
+def shop_build(log=None):
+    source = DATA / "shop.parquet"
+    columns = {"id": "id", "text": ["brand", "title"]}
+    settings = {"rewrite.log": log} if log else {}
+    return malmoi.build(source, out=WORK / "rewrite-shop", accept=True, settings=settings, **columns)
+
+
+def is_fitting(query):
+    """The shop's queries are halved as for search."""
+    return zlib.crc32(query.encode()) // 2 % 2 == 0
+
+
+@cache
+def traffic():
+    queries = pd.read_parquet(DATA / "shop_queries.parquet")
+    return queries.loc[queries["searches"] >= 300, "query"].sample(frac=1, random_state=1).tolist()
+
+
+@cache
+def shop_labels():
+    return pd.read_csv(DATA / "shop_labels.tsv", sep="\t", keep_default_na=False)
+
+
+def squeezed(text):
+    return re.sub("[^0-9a-z가-힣]", "", text.lower())
+
+
+def pair_key(query, proposal):
+    """A hash, so that labels/shop_same.txt holds none of the shop's words."""
+    return blake2b(f"{query}\t{squeezed(proposal)}".encode(), digest_size=5).hexdigest()
+
+
+@cache
+def same_on_the_shop():
+    """The keys of the proposals that mean what their query means, for the fitting half."""
+    labels = shop_labels()
+    labels = labels[labels["query"].map(is_fitting)]
+    keys = pd.Series(map(pair_key, labels["query"], labels["proposal"]), labels.index)
+    lines = (LABELS / "shop_same.txt").read_text().splitlines()
+    own = {key for line in lines if not line.startswith("#") for key in line.split()}
+    return own - set(keys) | set(keys[labels["label"] == "same"])
+
+
+def _is_set_aside(name):
+    """The reviews from which the typos come. No build holds them."""
+    frame = articles(name)
+    return frame["id"].astype(int) % 10 == 0 if name == "reviews" else frame.index % 5 == 0
+
+
+@cache
+def review_build(name):
+    frame = articles(name)[~_is_set_aside(name)]
+    columns = {"id": "id"} if "id" in frame else {}
+    frame = frame[[*columns, "text"]]
+    return malmoi.build(frame, out=WORK / f"rewrite-{name}", only=STAGES, accept=True, **columns)
+
+
+@cache
+def prose_cases(name):
+    """Words of those reviews, each with the word before and the word after it: before, typed, after, right."""
+    labels = pd.read_csv(LABELS / "prose_typos.tsv", sep="\t", comment="#", keep_default_na=False)
+    texts = articles(name)["text"]
+    cases = []
+    for _, row, at, right in labels[labels["corpus"] == name].itertuples(index=False):
+        words = texts[row].split()
+        typed = re.match("[가-힣]+", words[at])[0]
+        before = "".join(word[-12:] + " " for word in words[max(at - 1, 0) : at])
+        after = words[at][len(typed) :] + "".join(" " + w[:12] for w in words[at + 1 : at + 2])
+        cases.append((before, typed, after, right or typed))
+    return cases
+
+
+def listed_misspellings():
+    """Those to fit on: none has a right word of the other half."""
+    everyday = pd.read_csv(LABELS / "everyday_misspellings.tsv", sep="\t", comment="#")
+    tested = {right for _, right in pairs("misspellings") if half(right) == "test"}
+    listed = dict.fromkeys([*pairs("misspellings"), *everyday.itertuples(index=False, name=None)])
+    return [(wrong, right) for wrong, right in listed if right not in tested]
 
 
 @cache
@@ -118,5 +202,5 @@ def build_without_probes(*, reference=False, only=STAGES):
         {"rewrite.reference": corpus_build("wiki_more", "fasttext").path} if reference else {}
     )
     return malmoi.build(
-        frame, out=WORK / "rewrite-without-probes", id="id", only=only, settings=settings
+        frame, accept=True, out=WORK / "rewrite-without-probes", id="id", only=only, settings=settings
     )

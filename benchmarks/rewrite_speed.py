@@ -10,7 +10,7 @@ import pandas as pd
 
 import malmoi
 from common import WORK, timed
-from fit_rewrite import slip
+from rewrite_examples import slip
 from rewrite_cases import corpus_build, counts
 
 held = counts(corpus_build("wiki_more", "fasttext"))

@@ -16,7 +16,7 @@ from malmoi.queries.rewrite.review import Decision, read_review
 from malmoi.queries.rewrite.settings import RewriteSettings
 
 HEADER = "decision,typed,replacement,kind\n"
-GROUP = "초콜릿, 초코렛, 초콜렛 => 초콜릿, 초코렛, 초콜렛"
+GROUP = "초콜릿, 초코렛, 초콜렛"
 TEXTS = [
     *[
         "게스트하우스 추천합니다.",
@@ -109,7 +109,7 @@ def test_an_unsure_rewrite_is_listed_but_not_exported(shop, export):
 
 def test_protected_words_are_not_exported(shop, export):
     rules, _ = export(shop(protected=["초코렛", "ghxpf"], rules={"ghxpf": "호텔"}), "ghxpf")
-    assert rules == ["초콜릿, 초콜렛 => 초콜릿, 초콜렛"]
+    assert rules == ["초콜릿, 초콜렛"]
 
 
 def test_nothing_private_is_exported(shop, export, tmp_path):
@@ -196,7 +196,7 @@ def test_an_accepted_variant_goes_both_ways_and_replaces_nothing(shop, export, r
             "o,캐리어,여행가방,variant",
         )
     )
-    assert [set(re.split(", | => ", rule)) for rule in export(build)[0]] == [
+    assert [set(rule.split(", ")) for rule in export(build)[0]] == [
         {"여행가방", "캐리어"},
         {"초콜릿", "초콜렛"},
     ]

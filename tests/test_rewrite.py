@@ -82,9 +82,20 @@ def test_every_candidate_and_related_query_has_hits(sample):
         assert all(sample.rewrite(query)["hits"]["before"] for query in suggestions)
 
 
-def test_meaning_only_suggests(sample):
-    result = sample.rewrite("숙박")
-    assert result["rewritten"] == "숙박"
+def test_a_word_that_finds_nothing_is_replaced_by_its_synonym(build_texts):
+    texts = ["냉장고에 달걀을 넣었어요", "신선한 달걀 추천", "새 휴지통이 튼튼해요", "입실 시간이 빨라요"]
+    built = build_texts(texts * 20, only="rewrite")
+    result = built.rewrite("계란을 넣었어요")
+    assert result["rewritten"] == "달걀을 넣었어요"
+    assert result["unknown"][0]["candidates"][0]["reason"] == "meaning"
+    assert result["hits"] == {"before": 0, "after": 20}
+    assert built.search("계란")["match"][0] == "all"
+    assert built.rewrite("퇴실 시간")["rewritten"] == "퇴실 시간"
+
+
+def test_one_kind_of_evidence_only_suggests(sample):
+    result = sample.rewrite("숙박업")
+    assert result["rewritten"] == "숙박업"
     assert {"숙소", "호텔", "펜션"} & set(offered(result))
 
 
@@ -143,7 +154,7 @@ def test_below_the_threshold_a_word_is_left(shop):
     assert (result["rewritten"], offered(result)[0]) == ("김치찌게", "김치찌개")
 
 
-def test_variants_are_offered_and_left_as_typed(build_texts):
+def test_variants_are_offered(build_texts):
     texts = ["문자 메시지 도착"] * 3 + [
         "감사 메세지 카드",
         "나이키(nike) 운동화",
@@ -154,29 +165,39 @@ def test_variants_are_offered_and_left_as_typed(build_texts):
     built = build_texts(texts, only="rewrite")
     groups = built.table("variants").groupby("group")["word"].agg(set).to_dict()
     assert groups == {"메시지": {"메시지", "메세지"}, "나이키": {"나이키", "nike"}}
-    result = built.rewrite("문자 메세지가")
-    assert (result["rewritten"], result["unknown"], result["related"]) == (
-        "문자 메세지가",
-        [],
-        ["문자 메시지가"],
-    )
+    result = built.rewrite("문자 메시지가")
+    assert (result["rewritten"], result["unknown"]) == ("문자 메시지가", [])
     assert result["variants"][0]["candidates"] == [
-        {"word": "메시지", "reason": "spelling", "confidence": 0.75}
+        {"word": "메세지", "reason": "spelling", "confidence": 0.25}
     ]
+    assert built.rewrite("카드 메시지")["related"] == ["카드 메세지"]
     assert [c["reason"] for c in built.rewrite("ㅜㅑㅏㄷ")["unknown"][0]["candidates"]] == [
         "keyboard",
         "script",
     ]
 
 
-def test_a_slip_that_the_collection_holds_is_left_and_offered_the_usual_word(build_texts):
-    built = build_texts(
-        ["스토리 최고"] * 150 + ["스토라 최고", "가게 gogogo", "비교 park", "아저씨 cia"],
-        only="rewrite",
-    )
-    result = built.rewrite("스토라 최고")
-    assert (result["rewritten"], result["related"]) == ("스토라 최고", ["스토리 최고"])
+def test_a_slip_that_the_collection_holds_is_replaced_and_still_found(build_texts):
+    texts = ["스토리가 최고인 영화"] * 150 + ["스토라 최고", "dudghk 좋다", "비교 park", "아저씨 cia"]
+    built = build_texts(texts, only="rewrite")
+    for typed, meant, text in [("스토라 최고", "스토리 최고", "스토라 최고"), ("dudghk", "영화", "dudghk 좋다")]:
+        result = built.rewrite(typed)
+        assert (result["rewritten"], result["hits"]) == (meant, {"before": 1, "after": 150})
+        assert built.search(typed, k=2)["text"].tolist() == [text, texts[0]]
     assert built.table("variants").empty
+
+
+@pytest.mark.parametrize(
+    ("typed", "meant"),
+    [
+        ("정말 재밋게 봤어요", "정말 재밌게 봤어요"),
+        ("영화간에서 봤어요", "영화관에서 봤어요"),
+        ("케릭터들이 괜찬아요", "캐릭터들이 괜찮아요"),
+    ],
+)
+def test_a_typo_in_prose_keeps_its_ending(build_texts, reviews, typed, meant):
+    texts = ["정말 재밌게 봤어요", "영화관에서 봤어요", "캐릭터들이 괜찮아요", "영화가 좋아요"] * 12
+    assert build_texts([*texts, *reviews["text"][:100]], only="rewrite").rewrite(typed)["rewritten"] == meant
 
 
 def test_a_word_to_drop_is_never_a_negation(build_texts):

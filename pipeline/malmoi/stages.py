@@ -32,8 +32,8 @@ EVALUATIONS = {
 
 
 def stages(sources: Sequence[Source], crashes: Sequence[int] = ()) -> list[Stage[Any]]:
-    corpus: list[Stage[Any]] = [documents_stage(sources, crashes), MORPHEMES, TERMS]
-    return [*corpus, *(model.stage for model in MODELS.values()), LETTERS_STAGE]
+    corpus: list[Stage[Any]] = [documents_stage(sources, crashes), MORPHEMES, TERMS, LETTERS_STAGE]
+    return [*corpus, *(model.stage for model in MODELS.values())]
 
 
 STAGES = {stage.name: stage for stage in stages([])}

@@ -96,6 +96,7 @@ public class NoriSearch {
             builder.addTokenFilter("synonymGraph", "synonyms", "synonyms.txt", "ignoreCase", "true",
                 "tokenizerFactory", "org.apache.lucene.analysis.ko.KoreanTokenizerFactory",
                 "tokenizerFactory.userDictionary", "userdict_ko.txt");
+            return builder.build();
         }
         return builder.addTokenFilter("koreanPartOfSpeechStop").build();
     }

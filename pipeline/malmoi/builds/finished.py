@@ -144,7 +144,7 @@ class FinishedBuild:
         """Replace the words that the collection does not hold. Many queries give a list."""
         if isinstance(query, str):
             return self._as_result(self.rewriter(query))
-        return list(map(self._as_result, self.rewriter.all(as_list(query))))
+        return [self._as_result(self.rewriter(text)) for text in as_list(query)]
 
     def search(
         self,

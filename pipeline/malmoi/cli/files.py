@@ -74,6 +74,7 @@ def export(
 ) -> None:
     """Write part of a build in a format that other tools read."""
     from malmoi.queries import review_beside
+    from malmoi.queries.engines.mapping import mapping_beside
 
     malmoi.load(out).export(format, path, model=model, binary=binary, k=k, queries=queries)
     review = review_beside(path) if format == "synonyms" else None
@@ -81,8 +82,10 @@ def export(
         written = {"format": format, "path": str(path), "bytes": path.stat().st_size}
         if review:
             written["review"] = str(review)
+            written["mapping"] = str(mapping_beside(review))
         print_json(written)
     elif path.is_file():
         print(f"Wrote {path} ({path.stat().st_size:,} bytes).")
         if review:
+            print(f"With nori, the engine also needs {mapping_beside(review)}.")
             print(f"Accept or refuse its rules in {review}, and name that file as rewrite.review.")

@@ -6,6 +6,7 @@ from itertools import product
 SYLLABLES = "가-힣"  # for a regular expression's character class
 _KOREAN = re.compile(f"[{SYLLABLES}]+")
 LOOSE_VOWEL = re.compile("[ㅏ-ㅣ]")
+HALF_TYPED = re.compile("(?![ㅋㅎㅠㅜ])[ㄱ-ㅣ]")  # a loose letter that is no emoticon
 INITIALS = "ㄱㄲㄴㄷㄸㄹㅁㅂㅃㅅㅆㅇㅈㅉㅊㅋㅌㅍㅎ"
 VOWELS = "ㅏㅐㅑㅒㅓㅔㅕㅖㅗㅘㅙㅚㅛㅜㅝㅞㅟㅠㅡㅢㅣ"
 FINALS = ["", *"ㄱㄲㄳㄴㄵㄶㄷㄹㄺㄻㄼㄽㄾㄿㅀㅁㅂㅄㅅㅆㅇㅈㅊㅋㅌㅍㅎ"]

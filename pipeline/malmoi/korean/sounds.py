@@ -1,12 +1,15 @@
 """Words as sequences of sounds, and what it costs to confuse one sound with another.
 
-A cost of 1 is an arbitrary slip. The confusions that Koreans really make cost less.
+An arbitrary slip costs about 1, and the confusions that people really make cost less. benchmarks/fit_confusions.py
+counts those.
 """
 
 import re
 from collections.abc import Iterable, Sequence
 from functools import cache
 from itertools import combinations, product
+from pathlib import Path
+from typing import NamedTuple
 from string import ascii_lowercase
 
 import numpy as np
@@ -18,41 +21,19 @@ from malmoi.support.arrays import Array
 
 # A closing consonant is a sound of its own. It is written here as the letter with a dot: ㄱ.
 _CLOSING = [f"{final}." for final in FINALS[1:] if final not in PAIRS]
-_SOUNDS = ["end", *INITIALS, *VOWELS, *_CLOSING, *ascii_lowercase]
-_CODE = {sound: code for code, sound in enumerate(_SOUNDS)}
+SOUNDS = ["end", *INITIALS, *VOWELS, *_CLOSING, *ascii_lowercase]
+_CODE = {sound: code for code, sound in enumerate(SOUNDS)}
 WEAK = 128  # added to a sound's code where the sound is easily left out or put in
-SWAP_COST = 0.6  # of two neighbouring sounds
+NATS_PER_SLIP = 6.0  # a cost is the negative logarithm of a probability, divided by this
+CONFUSIONS = Path(__file__).with_name("confusions.npz")
 
-_CONFUSIONS = {
-    0.2: "ㅐㅔ ㅒㅖ ㅚㅙㅞ",
-    0.25: "ㄱㄲ ㄷㄸ ㅂㅃ ㅅㅆ ㅈㅉ",
-    0.35: "ㄲㅋ ㄸㅌ ㅃㅍ ㅉㅊ ㅔㅖ ㅐㅒ ㅢㅣ ㅞㅖ",
-    0.45: "ㅏㅓ ㅓㅗ ㅏㅐ ㅑㅕ ㅕㅛ ㅘㅝ ㅘㅙ ㅝㅞ ㅟㅣ ㅔㅣ",
-    0.5: "ㅏㅑ ㅓㅕ ㅗㅛ ㅜㅠ ㅗㅜ ㅜㅡ ㅢㅡ ㅍㅎ ㅆㅊ ㅐㅖ ㅙㅖ",
-    0.55: "ㄱㅋ ㄷㅌ ㅂㅍ ㅈㅊ ㅓㅔ ㅓㅡ ㅝㅗ ㅝㅓ ㄴ.ㅇ.",
-    0.6: "ㅅㅈ ㅅㅊ ㄴㄹ ㅡㅣ ㅘㅏ ㅑㅐ ㅕㅖ ㅢㅔ ㅞㅔ ㅚㅔ ㅙㅐ ㅟㅠ ㅘㅞ ㄴ.ㅁ.",
-    0.65: "ㅏㅔ ㅓㅐ ㅓㅜ ㅏㅗ ㅔㅡ ㅓㅑ ㅏㅕ ㅗㅕ ㅕㅠ ㅁ.ㅇ.",
-    0.7: "ㅗㅡ ㅐㅣ ㅓㅣ ㅏㅡ ㅕㅔ ㅋㅊ ㄱㅈ ㄱ.ㅇ. ㅂ.ㅁ. ㅅ.ㄴ. ㄴ.ㄹ. aeiouy ck cs sz",
-}
 # Each group closes a syllable with one sound.
-_ALIKE_AT_THE_END = ["ㄱㄲㅋ", "ㄷㅅㅆㅈㅊㅌㅎ", "ㅂㅍ", "ㄴ", "ㄹ", "ㅁ"]
-_NEIGHBOUR_COST = 0.8
-_WEAK_COST = 0.35
+ALIKE_AT_THE_END = ["ㄱㄲㅋ", "ㄷㅅㅆㅈㅊㅌㅎ", "ㅂㅍ", "ㄴ", "ㄹ", "ㅁ"]
 _LENGTHENING = "ㅏㅏ ㅓㅓ ㅗㅗ ㅗㅜ ㅛㅜ ㅜㅜ ㅠㅜ ㅔㅔ ㅔㅣ ㅐㅣ ㅣㅣ".split()
 
 _PLAIN_CONSONANTS = str.maketrans("ㄲㅋㄸㅌㅃㅍㅎㅆㅉㅊㅈ", "ㄱㄱㄷㄷㅂㅂㅂㅅㅅㅅㅅ", VOWELS + "ㅇ")
 _ENCODABLE = re.compile(f"[{SYLLABLES}a-z]+")
 _DOUBLED = re.compile(r"(.)\1+")
-
-# Sino-Korean words and names have few of the syllables that loanwords are made of.
-_FOREIGN = re.compile(
-    "[ㅋㄲㄸㅃㅉㅆ][ㅏ-ㅣ]|[ㄴㄷㄹㅁㅂㅅㅈㅊㅌㅍ]ㅡ(?![ㄱㄴㅂㅇ](?![ㅏ-ㅣ]))|[ㄴㄷㄹㅁㅂㅇㅌㅍㅎ]ㅔ|[ㄴㄹㅁㅌㅍ]ㅓ|[ㄷㅌ]ㅣ"
-    "|ㅔ[ㄱ-ㅎ](?![ㅏ-ㅣ])|ㅐ[ㄴㄹㅁㅂㅅ](?![ㅏ-ㅣ])|ㄹㄹ|ㅅ[ㅑㅕㅛㅠㅖ]|[ㅈㅊ][ㅑㅕㅛㅠ]|ㅇㅞ"
-)
-
-
-def looks_foreign(word: str) -> bool:
-    return bool(_FOREIGN.search(to_jamo(word)))
 
 
 def consonants(word: str) -> str:
@@ -74,6 +55,12 @@ def encode(words: Sequence[str]) -> list[bytes]:
     return (current + is_weak * np.uint8(WEAK)).tobytes().split(b"\0")
 
 
+def sizes(word: str) -> list[int]:
+    """The number of sounds in each character."""
+    spelling = _spelling()
+    return [len(spelling[ord(character)]) for character in word]
+
+
 def slip_cost(typed: str, meant: str) -> float:
     """A rough cost for one pair of words: exact only where they differ in swapped sounds."""
     if not _ENCODABLE.fullmatch(typed + meant):
@@ -81,54 +68,37 @@ def slip_cost(typed: str, meant: str) -> float:
     typed_sounds, meant_sounds = encode([typed, meant])
     first = [code % WEAK for code in typed_sounds]
     second = [code % WEAK for code in meant_sounds]
-    substitution, _ = costs()
+    substitution = costs().substitution
     step_costs = []
     for step in Levenshtein.editops(first, second):
         if step.tag == "replace":
-            step_costs.append(float(substitution[first[step.src_pos], second[step.dest_pos]]))
+            step_costs.append(float(substitution[second[step.dest_pos], first[step.src_pos]]))
         else:
             step_costs.append(1.0)
     return sum(step_costs)
 
 
+class Costs(NamedTuple):
+    """By the sounds' codes."""
+
+    substitution: Array  # a row for the sound that was meant, and a column for the typed one
+    left_out: Array
+    put_in: Array
+    swap: float  # of two neighbouring sounds
+
+
 @cache
-def costs() -> tuple[Array, Array]:
-    """By code: the cost of one sound for another, and of leaving one out or putting it in."""
-    substitution = np.tile(_substitution_costs(), (2, 2))  # the same whether a sound is weak or not
-    gap = np.full(2 * WEAK, _WEAK_COST, dtype=np.float32)
-    gap[: len(_SOUNDS)] = [1.0 if sound in INITIALS else 0.85 for sound in _SOUNDS]
-    return substitution, gap
-
-
-def _substitution_costs() -> Array:
-    table = np.full((WEAK, WEAK), 1.2, dtype=np.float32)
-
-    def confuse(sounds: Sequence[str], cost: float) -> None:
-        for a, b in combinations([_CODE[sound] for sound in sounds], 2):
-            table[a, b] = table[b, a] = min(table[a, b], cost)
-
-    confuse(VOWELS, 1.0)
-    for cost, groups in _CONFUSIONS.items():
-        for group in groups.split():
-            confuse(re.findall(r".\.?", group), cost)
-    for group in _ALIKE_AT_THE_END:
-        confuse([f"{letter}." for letter in group], 0.25)
-        for closing, opening in product(group, group):
-            confuse([f"{closing}.", opening], 0.15 if closing == opening else 0.3)
-    for keys in neighbouring_keys():
-        letters = [from_keys(key) for key in keys]
-        confuse(keys, _NEIGHBOUR_COST)
-        confuse(letters, _NEIGHBOUR_COST)
-        confuse([f"{letter}." for letter in letters if letter in FINALS], _NEIGHBOUR_COST)
-    np.fill_diagonal(table, 0)
-    return table
+def costs() -> Costs:
+    with np.load(CONFUSIONS) as stored:
+        substitution, left_out, put_in, swap = (stored[name] for name in Costs._fields)
+    # The same whether a sound is weak or not.
+    return Costs(np.tile(substitution, (2, 2)), left_out, put_in, float(swap))
 
 
 @cache
 def completion_costs(last_sound_is_loose: bool) -> Array:
     """The cost of each sound that a half-typed word still lacks: 냉장ㄱ lacks a vowel, and maybe a closing sound."""
-    _, gap = costs()
-    cost = gap.copy()
+    cost = costs().left_out.copy()
     if last_sound_is_loose:
         for sound in [*VOWELS, *_CLOSING]:
             cost[_CODE[sound]] = 0.1
@@ -178,7 +148,7 @@ def _weak_after() -> Array:
 def _weak_before() -> Array:
     """By the codes of two sounds: whether the first is weak before the second."""
     pairs = [("ㅂ.", "ㅃ")]
-    for group in _ALIKE_AT_THE_END:
+    for group in ALIKE_AT_THE_END:
         pairs += [(f"{closing}.", opening) for closing, opening in product(group, group)]
     pairs += product(["ㅅ.", "ㅎ."], INITIALS)
     pairs += product(["ㅎ."], VOWELS)

@@ -9,6 +9,7 @@ from malmoi.queries.rewrite.stage import REWRITE
 from malmoi.support.files import user_path, write_text_lines
 
 if TYPE_CHECKING:
+    from malmoi.corpus.index import Index
     from malmoi.queries.heads import Heads
     from malmoi.queries.matching import Matcher
     from malmoi.queries.rewrite.model import Rewriter
@@ -17,6 +18,9 @@ if TYPE_CHECKING:
 class _Built(Built, Protocol):
     @property
     def queries(self) -> QueryReader: ...
+
+    @property
+    def index(self) -> "Index": ...
 
     @property
     def matcher(self) -> "Matcher": ...
@@ -31,7 +35,7 @@ def _load(build: _Built) -> "Rewriter":
     vectors = {name: build.model(name) for name in ("word2vec", "fasttext") if build.has(name)}
     settings = build.settings("rewrite")
     return Rewriter(
-        build.tables, settings, build.queries, build.slots, build.matcher, build.heads, vectors
+        build.tables, settings, build.queries, build.index, build.matcher, build.heads, vectors
     )
 
 
@@ -56,7 +60,7 @@ def _write_synonyms(
     settings = build.settings("rewrite")
     log: dict[str, int] = read_log(user_path(queries)) if queries else {}
     rewriter = build.model("rewrite")
-    pairs = proposals(rewriter, build.tables["variants"], settings, log)
+    pairs = proposals(rewriter, settings, log)
     write_text_lines(synonym_lines(pairs, Refusals(settings.review)), path)
     if review:
         write_review(pairs, rewriter, user_path(review), settings.review)

@@ -1,11 +1,13 @@
 """The documents that match a step of a query: as typed, or by a word that may stand for it."""
 
+import re
 from collections.abc import Callable, Iterable, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
 
+from malmoi.korean.jamo import HALF_TYPED
 from malmoi.corpus.index import Index
 from malmoi.corpus.letters import letters_of
 from malmoi.corpus.phrase import Phrase
@@ -33,10 +35,13 @@ class Matcher:
         self.is_prose = is_prose
         self._others = others
         self._match = lru_cache(maxsize=1 << 14)(self._find)
+        self.hits = lru_cache(maxsize=64)(self._hits)  # a rewrite asks about a query several times
 
     def match(self, path: Path, step: Step) -> Match:
-        is_read_otherwise = step.kind in ("spelling", "script")
-        return self._match(step.term, step.kind, path.typed(step) if is_read_otherwise else "")
+        return self._match(step.term, step.kind, path.typed(step) if step.kind == "script" else "")
+
+    def word(self, term: str) -> Postings:
+        return self._match(term, "word", "").exact
 
     def holding(self, path: Path, steps: Sequence[Step]) -> Postings:
         """The documents that hold all these steps as typed."""
@@ -49,14 +54,16 @@ class Matcher:
             found.append(self._index.as_phrase(self.letters(path)).anywhere)
         return either(found)
 
-    def hits(self, path: Path) -> int:
+    def _hits(self, path: Path) -> int:
         return len(self.documents(path).docs)
 
     def letters(self, path: Path) -> str:
         """From its first step to its last."""
         if self._index.is_tokenised or not path.steps:
             return ""
-        return letters_of(path.normalized.text[path.steps[0].start : path.steps[-1].end])
+        text = path.normalized.text[path.steps[0].start : path.steps[-1].end]
+        # The stored letters lack loose ones, but 냉장ㄱ is not 냉장.
+        return "" if HALF_TYPED.search(text) else letters_of(text)
 
     def _find(self, term: str, kind: Kind, typed: str) -> Match:
         index = self._index

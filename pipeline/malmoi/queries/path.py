@@ -19,7 +19,7 @@ from malmoi.korean.tags import is_noun
 from malmoi.korean.tails import TAILS
 from malmoi.korean.units import AMOUNT
 
-Kind = Literal["word", "amount", "negated", "unknown", "spelling", "script"]
+Kind = Literal["word", "amount", "negated", "unknown", "script"]
 
 Runs = dict[int, re.Match[str]]  # for each letter, the run of one script that it is in
 
@@ -54,6 +54,9 @@ class Edge(NamedTuple):
     steps: tuple[Step, ...]
 
 
+Move = tuple[int, float, tuple[Step, ...]]  # an edge without its start
+
+
 class Path(NamedTuple):
     given: str
     normalized: Normalized
@@ -75,6 +78,7 @@ class PathFinder:
         # A small collection says little about how rare a word is.
         self._log_total = math.log(max(int(lexicon.counts.sum()), 5_000))
         self._least_cost = min(self.cost_of(lexicon.counts.max(initial=1)), _AMOUNT_COST)
+        self._unknown_costs = [self._unknown_cost(n, False) for n in range(1, _LONGEST_UNKNOWN)]
         self._pieces = lru_cache(maxsize=1 << 16)(self._find_pieces)
 
     def cost_of(self, count: float) -> float:
@@ -95,7 +99,8 @@ class PathFinder:
         runs = {at: run for run in _RUN.finditer(text) for at in range(*run.span())}
 
         costs = [0.0] + [math.inf] * len(text)
-        last: dict[int, Edge] = {}
+        # How each place is best reached: from where, and by which steps. None is an unknown word.
+        last: dict[int, tuple[int, tuple[Step, ...] | None]] = {}
         # Where every typed word is known, most other paths can be given up early.
         as_spaced = math.inf if given else sum(map(self._cost_alone, text.split()))
         for start in range(len(text)):
@@ -103,18 +108,24 @@ class PathFinder:
             is_too_late = start in runs and so_far + self._least_cost > as_spaced + 1
             if so_far == math.inf or is_too_late:
                 continue
-            edges = chain(given.get(start, ()), self._edges(text, start, runs))
-            if so_far + self._log_total < as_spaced:
-                edges = chain(edges, self._unknown(text, start, runs, costs))
-            for edge in edges:
-                if so_far + edge.cost < costs[edge.end]:
-                    costs[edge.end] = so_far + edge.cost
-                    last[edge.end] = edge
+            moves = [edge[1:] for edge in given.get(start, ())]
+            moves += self._moves(text, start, runs)
+            for end, cost, own in moves:
+                if so_far + cost < costs[end]:
+                    costs[end] = so_far + cost
+                    last[end] = start, own
+            if start in runs and so_far + self._log_total < as_spaced:
+                for end, cost in self._unknown(text, start, runs[start].end()):
+                    if so_far + cost < costs[end]:
+                        costs[end] = so_far + cost
+                        last[end] = start, None
+
         steps: list[Step] = []
-        at = len(text)
-        while at:
-            steps[:0] = last[at].steps
-            at = last[at].start
+        end = len(text)
+        while end:
+            start, known = last[end]
+            steps[:0] = [self.step(start, end, text[start:end])] if known is None else known
+            end = start
         return tuple(step for step in steps if step.term not in self._stopwords)
 
     def parted(self, steps: Iterable[Step]) -> tuple[Step, ...]:
@@ -132,64 +143,59 @@ class PathFinder:
                 start += len(piece)
         return tuple(parted)
 
-    def _edges(self, text: str, start: int, runs: Runs) -> Iterator[Edge]:
-        if start not in runs:  # a space or a sign
-            yield Edge(start, start + 1, 0.0, ())
+    def _moves(self, text: str, start: int, runs: Runs) -> list[Move]:
+        moves: list[Move] = [] if start in runs else [(start + 1, 0.0, ())]  # a space or a sign
         if text[start].isspace():
-            return
-        steps = list(self._words(text, start, runs))
-        if amount := AMOUNT.match(text, start):
-            steps.append(
-                Step(start, amount.end(), _SPACE.sub("", amount[0]), "amount", _AMOUNT_COST)
-            )
+            return moves
+        steps = self._words(text, start, runs)
+        if text[start].isdigit() and (amount := AMOUNT.match(text, start)):
+            term = _SPACE.sub("", amount[0])
+            steps.append(Step(start, amount.end(), term, "amount", _AMOUNT_COST))
         for step in steps:
-            yield Edge(start, step.end, step.cost, (step,))
+            moves.append((step.end, step.cost, (step,)))
             rest = runs.get(step.end)
-            tail = TAILS.get(text[step.end : rest.end()]) if rest else None
-            if rest and tail:
-                yield Edge(start, rest.end(), step.cost + GRAMMAR_COST, (step,))
+            if rest and text[step.end : rest.end()] in TAILS:
+                moves.append((rest.end(), step.cost + GRAMMAR_COST, (step,)))
+        return moves
 
-    def _words(self, text: str, start: int, runs: Runs) -> Iterator[Step]:
+    def _words(self, text: str, start: int, runs: Runs) -> list[Step]:
         """The collection's words that begin here, plain and negated."""
+        steps = []
+        count_of = self._count_of
+        may_negate = text[start] in ABSENT_PREFIXES
         word = ""
         extra = 0.0
-        for end in range(start + 1, min(start + _LONGEST_WORD, len(text)) + 1):
-            if text[end - 1].isspace():
+        for end, letter in enumerate(text[start : start + _LONGEST_WORD], start + 1):
+            if letter.isspace():
                 extra += _SPACE_COST
                 continue
-            word += text[end - 1]
-            if word not in self._count_of and word[0] not in ABSENT_PREFIXES:
+            word += letter
+            count = count_of.get(word, 0)
+            if not (count or may_negate):
                 continue
             goes_on = end in runs and runs[end] is runs.get(end - 1)
             if goes_on and not is_korean(text[end]) and not _may_cut(word, runs[end].end() - end):
                 continue
-            if word[0] in ABSENT_PREFIXES and start + 1 in runs and self._is_negated(word):
+            if may_negate and start + 1 in runs and self._is_negated(word):
                 plain = word[1:]
                 # In the middle of a run, the syllable more likely ends another word: 피아노의자.
                 share = _NEGATED_SHARE**2 if start - 1 in runs else _NEGATED_SHARE
-                cost = self.cost_of(self._counts(word) or self._counts(plain) * share)
-                yield Step(start, end, plain, "negated", cost + extra)
-            elif count := self._counts(word):
+                cost = self.cost_of(count or count_of[plain] * share)
+                steps.append(Step(start, end, plain, "negated", cost + extra))
+            elif count:
                 is_scrap = len(word) == 1 and (goes_on or start - 1 in runs)
                 is_scrap |= goes_on and word.isascii()
                 cost = self.cost_of(count) + extra + _SCRAP_COST * is_scrap
-                yield Step(start, end, word, "word", cost)
+                steps.append(Step(start, end, word, "word", cost))
                 if absent := ABSENT.match(text, end):
-                    yield Step(start, absent.end(), word, "negated", cost + _NEGATION_COST)
+                    steps.append(Step(start, absent.end(), word, "negated", cost + _NEGATION_COST))
+        return steps
 
-    def _unknown(self, text: str, start: int, runs: Runs, costs: list[float]) -> Iterator[Edge]:
-        """The rest of the run or, in Hangul, any part of it. Most would lose, and are not made."""
-        if start not in runs:
-            return
-        stop = runs[start].end()
-        ends = (
-            range(start + 1, min(start + _LONGEST_UNKNOWN, stop)) if is_korean(text[start]) else ()
-        )
-        for end in (stop, *ends):
-            cost = self._unknown_cost(end - start, text[start].isascii())
-            if costs[start] + cost < costs[end]:
-                step = self.step(start, end, text[start:end])
-                yield Edge(start, end, cost, (step,))
+    def _unknown(self, text: str, start: int, stop: int) -> list[tuple[int, float]]:
+        """The ends and costs of the rest of the run or, in Hangul, of any part of it."""
+        whole = stop, self._unknown_cost(stop - start, text[start].isascii())
+        ends = range(start + 1, stop) if is_korean(text[start]) else ()
+        return [whole, *zip(ends, self._unknown_costs, strict=False)]
 
     def _cost_alone(self, word: str) -> float:
         count = self._counts(word) if len(word) <= _LONGEST_WORD else 0

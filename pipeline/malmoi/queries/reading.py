@@ -90,6 +90,7 @@ class QueryReader:
         self.finder = PathFinder(lexicon, frozenset(language.rules.stopwords))
         # Search, rules and rewriting all ask about the same query.
         self._last_read = lru_cache(maxsize=16)(lambda query: self.read_all([query])[0])
+        self._last_path = lru_cache(maxsize=64)(self._path)
         self._alone = lru_cache(maxsize=1 << 16)(self._as_plain_noun)
 
     def read(self, query: str) -> Query:
@@ -105,20 +106,23 @@ class QueryReader:
         )
         return [read or next(analysed) for read in plain]
 
-    def path(self, query: str, read: Query | None = None) -> Path:
+    def path(self, query: str) -> Path:
         """The likeliest way through the collection's words. Kiwi is asked only where it may know better."""
         check_query(query)
+        return self._last_path(query)
+
+    def _path(self, query: str) -> Path:
         analyzer = self.language.analyzer
         normalized = analyzer.normalize(query)
         text = normalized.text
         # A whole sentence is cut as the documents were.
         if analyzer.name != "kiwi" or (self.is_prose and len(text.split()) > _LONGEST_PHRASE):
-            edges = (read or self.read(query)).edges
+            edges = self.read(query).edges
             return Path(query, normalized, tuple(step for edge in edges for step in edge.steps))
         needs_kiwi = self.is_prose or bool(self.language.rules.phrases)
         steps = () if needs_kiwi else self.finder.best(text)
         if needs_kiwi or _may_be_inflected(text, steps):
-            steps = self.finder.best(text, (read or self.read(query)).edges)
+            steps = self.finder.best(text, self.read(query).edges)
         return Path(query, normalized, self.finder.parted(steps))
 
     @cached_property

@@ -4,12 +4,14 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 
+from malmoi.queries.rewrite.variant_groups import VariantGroups
 from malmoi.queries.rewrite.model import Rewriter
 from malmoi.queries.rewrite.refusals import Refusals
 from malmoi.queries.rewrite.review import Kind, PairKey, as_typed, pair_key
 from malmoi.queries.rewrite.settings import RewriteSettings
 from malmoi.store.tables import Table
 
+_SAME_WORD = 0.92  # the least confidence of a variant that is exported
 _WORTH_A_LOOK = 0.05  # the least confidence of a suggestion that is listed for review
 
 
@@ -30,13 +32,13 @@ class Proposal:
 
 
 def proposals(
-    rewriter: Rewriter, variants: Table, settings: RewriteSettings, log: Mapping[str, int]
+    rewriter: Rewriter, settings: RewriteSettings, log: Mapping[str, int]
 ) -> list[Proposal]:
     """Each pair once, the most searched first.
 
     The decided ones stay, so that the next review file is complete.
     """
-    found = [*_from_rules(settings), *_from_variants(variants), *_from_log(rewriter, log)]
+    found = [*_from_rules(settings), *_from_variants(rewriter.variants), *_from_log(rewriter, log)]
     refusals = Refusals(settings.review)
     protected = {as_typed(word) for word in settings.protected}
 
@@ -68,12 +70,13 @@ def _from_rules(settings: RewriteSettings) -> Iterator[Proposal]:
         yield Proposal(typed, replacement, "rewrite", "rule")
 
 
-def _from_variants(variants: Table) -> Iterator[Proposal]:
-    for row in variants.read().to_pylist():
-        if row["word"] != row["group"]:
-            reason = row["reason"]
-            exported = reason != "script"
-            yield Proposal(row["word"], row["group"], "variant", reason, exported=exported)
+def _from_variants(variants: VariantGroups) -> Iterator[Proposal]:
+    for row in variants.rows:
+        word, usual, reason = row["word"], row["group"], row["reason"]
+        if word != usual:
+            confidence = round(variants.confidence(row), 3)
+            exported = reason != "script" and confidence >= _SAME_WORD
+            yield Proposal(word, usual, "variant", reason, exported, confidence=confidence)
 
 
 def _from_log(rewriter: Rewriter, log: Mapping[str, int]) -> Iterator[Proposal]:
@@ -85,9 +88,13 @@ def _from_log(rewriter: Rewriter, log: Mapping[str, int]) -> Iterator[Proposal]:
     replaced: Counter[tuple[str, str]] = Counter()
     offers = defaultdict(list)
     for query, count in log.items():
-        for word in rewriter(query, suggest=False)["unknown"]:
-            typed = as_typed(word["text"])
+        unknown = rewriter(query, suggest=False)["unknown"]
+        # A word that the collection holds may be right in most of its queries.
+        terms = {step.term for step in rewriter.collection.queries.path(query).steps}
+        for typed in terms | {as_typed(word["text"]) for word in unknown}:
             searches[typed] += count
+        for word in unknown:
+            typed = as_typed(word["text"])
             if word["replacement"]:
                 replaced[typed, word["replacement"]] += count
             if not word["candidates"]:

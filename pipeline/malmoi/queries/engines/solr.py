@@ -21,10 +21,7 @@ def synonym_lines(proposals: Sequence[Proposal], refusals: Refusals) -> Iterator
 
     yield "# Variant spellings. Each finds the others on its line."
     for group in _groups(variants, refusals):
-        # Without the arrow the query's own tokens stay in the graph, with their parts of speech.
-        # nori's filter then cuts holes into it, on which Lucene throws an exception.
-        words = ", ".join(map(_escaped, group))
-        yield f"{words} => {words}"
+        yield ", ".join(map(_escaped, group))
 
 
 def _groups(variants: Sequence[Proposal], refusals: Refusals) -> Iterator[list[str]]:

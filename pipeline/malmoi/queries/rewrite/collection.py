@@ -1,78 +1,53 @@
 """What the sources of candidates need to know about the collection."""
 
-import math
-from collections import defaultdict
 from functools import cached_property, lru_cache
 
 import numpy as np
 
-from malmoi.corpus.lexicon import Lexicon
-from malmoi.korean.jamo import initials, is_korean
+from malmoi.korean.sounds import NATS_PER_SLIP
+from malmoi.corpus.index import Index
+from malmoi.corpus.phrase import Phrase
 from malmoi.korean.kiwi_dictionary import KiwiDictionary
-from malmoi.korean.particles import stems_of
-from malmoi.korean.sounds import encode, looks_foreign
+from malmoi.queries.reading import QueryReader
 from malmoi.queries.rewrite.trie import Trie
-from malmoi.store.tables import Tables
-
-_BONUS = 0.1  # a word that is e times as common may cost this much more
-_VARIANT_COST, _SLIP_COST = 0.7, 1.0
-_RARE, _FAR_COMMONER = 10, 100  # occurrences; times as many
+from malmoi.store.tables import Table, Tables
 
 
-class Collection:
-    def __init__(self, tables: Tables, lexicon: Lexicon, dictionary: KiwiDictionary) -> None:
-        self.lexicon, self.dictionary = lexicon, dictionary
-        self._spellings = tables["spellings"].read()
-        self.words: list[str] = self._spellings["word"].to_pylist()
-        self.pos: list[str] = self._spellings["pos"].to_pylist()
-        self.counts = self._spellings["count"].to_numpy()
-        # By Good and Turing, the words seen once tell how often a new word comes along.
-        self._novelty = max(int((lexicon.counts == 1).sum()), len(lexicon.terms) // 3, 100)
-        self.usual_spelling = lru_cache(maxsize=1 << 14)(self._usual_spelling)
 
-    def count(self, word: str) -> int:
-        return self.lexicon.count(word) + self.lexicon.compound_count(word)
+class Spellings:
+    """Words that may be offered, in the order of their sounds."""
 
-    def held_stem(self, word: str) -> str | None:
-        """The word, or the word without its particle, if the collection holds that."""
-        return next((stem for stem in (word, *stems_of(word)) if self.count(stem)), None)
-
-    def frequency(self, count: int) -> float:
-        """How much likelier a word of this count is than a new word, as a logarithm, in a collection of any size."""
-        return math.log(count / self._novelty)
-
-    def _usual_spelling(self, row: int) -> int:
-        """The row of a far commoner spelling of the same loanword (초콜릿 for 초콜렛), or else the same row."""
-        word = self.words[row]
-        if not looks_foreign(word):
-            return row
-        near = [other for other, _ in self.trie.near(encode([word])[0], _VARIANT_COST, beam=1)]
-        usual = max(near, key=self.counts.__getitem__, default=row)
-        return (
-            usual
-            if self.counts[usual] >= 2 * self.counts[row] and self.pos[usual][:1] != "V"
-            else row
-        )
-
-    def far_commoner_spellings(self, word: str) -> list[str]:
-        """A large collection holds most slips once or twice, and so knows them: 스토라 beside 스토리."""
-        if not 0 < (count := self.count(word)) <= _RARE or len(word) < 3 or not is_korean(word):
-            return []
-        near = self.trie.near(encode([word])[0], _SLIP_COST, beam=0.3)
-        return [
-            self.words[row]
-            for row, _ in near
-            if self.counts[row] >= _FAR_COMMONER * count and self.pos[row][:1] != "V"
-        ]
+    def __init__(self, table: Table) -> None:
+        self._table = table.read("word", "count", "sounds")
+        self.words: list[str] = self._table["word"].to_pylist()
+        self.counts = self._table["count"].to_numpy()
 
     @cached_property
     def trie(self) -> Trie:
-        return Trie(self._spellings["sounds"], _BONUS * np.log(self.counts))
+        return Trie(self._table["sounds"], np.log(self.counts) / NATS_PER_SLIP)
+
+
+class Collection:
+    def __init__(self, tables: Tables, queries: QueryReader, index: Index) -> None:
+        self._tables = tables
+        self.queries = queries
+        self.index = index
+        self.lexicon = queries.lexicon
+        self.finder = queries.finder
+        self.dictionary = KiwiDictionary(queries.language.analyzer)
+        self.spellings = Spellings(tables["spellings"])
+        self.occurrences = lru_cache(maxsize=1 << 16)(self._occurrences)
 
     @cached_property
-    def by_initials(self) -> dict[str, list[int]]:
-        """Rows, the commonest first."""
-        rows = defaultdict(list)
-        for row in np.argsort(-self.counts, kind="stable").tolist():
-            rows[initials(self.words[row])].append(row)
-        return dict(rows)
+    def inflections(self) -> Spellings:
+        return Spellings(self._tables["inflections"])
+
+    def count(self, word: str) -> int:
+        """As a term, or as terms without a space."""
+        return self.lexicon.count(word) + self.lexicon.compound_count(word)
+
+    def _occurrences(self, letters: str) -> int:
+        """Of any word or phrase, however it is spaced and cut."""
+        if (count := self.count(letters)) > 100 or self.index.is_tokenised:
+            return count  # near enough, and a common word takes long to find
+        return max(count, len(self.index.matches(Phrase(letters, ())).docs))

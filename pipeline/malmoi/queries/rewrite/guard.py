@@ -8,7 +8,8 @@ from itertools import permutations
 
 from rapidfuzz.distance import Levenshtein
 
-from malmoi.korean.jamo import to_jamo
+from malmoi.korean.keyboard import keystrokes, to_keys
+from malmoi.korean.jamo import initials, to_jamo
 from malmoi.korean.negation import (
     LATIN_NEGATION,
     NEGATE_WHAT_FOLLOWS,
@@ -39,8 +40,9 @@ _NUMERAL = re.compile(
     rf"(?:[일이삼사오육칠팔구십백천만억한두세네열]|다섯|여섯|일곱|여덟|아홉|스무|[유시](?=월))+(?={_COUNTERS})"
     "|^[일이삼사오육칠팔구십백천만억]{2,}$"
 )
-# Sizes, Roman numerals, batteries, and whatever is so short that one letter makes another word (sd, ssd).
-_CODE = re.compile(r"x+[sl]|[ivx]+|([a-z])\1+|[a-z]{1,3}")
+_SIZE = re.compile(r"x+[sl]|[ivx]+|([a-z])\1+")  # also Roman numerals and batteries
+# So short that one letter makes another word: sd and ssd.
+_CODE = re.compile(f"{_SIZE.pattern}|[a-z]{{1,3}}")
 _DIGITS = re.compile(r"\d+")
 
 
@@ -66,11 +68,17 @@ class Guard:
         self._antonyms = _opposites([*_listed(), *antonyms])
         self._count = count
         self._opposed_pieces = lru_cache(maxsize=4096)(self._find_opposed_pieces)
+        self.objection = lru_cache(maxsize=1 << 17)(self._objection)
 
-    def objection(self, typed: str, candidate: str, *, by_meaning: bool = False) -> str | None:
+    def _objection(self, typed: str, candidate: str, *, by_meaning: bool = False) -> str | None:
         """`number`, `negation`, `antonym` or None. A candidate that is only near in meaning is judged more strictly."""
+        typed, candidate = typed.replace(" ", ""), candidate.lower().replace(" ", "")
+        if typed == candidate:
+            return None
         if _changes_number(typed, candidate):
             return "number"
+        if _is_another_mode(typed, candidate):
+            return "antonym" if self._may_be_its_opposite(typed, candidate) else None
         if self._drops_negation(typed, candidate) or self._drops_negation(candidate, typed):
             return "negation"
         if by_meaning and self.is_negated(typed) != self.is_negated(candidate):
@@ -142,6 +150,11 @@ class Guard:
             for piece, opposite in self._opposed_pieces(typed)
         )
 
+    def _may_be_its_opposite(self, typed: str, candidate: str) -> bool:
+        """For keys, initials and another script, which share no syllable with a word. ㅇㅇ may be 음의 or 양의."""
+        opposites = self._antonyms.get(candidate, set())
+        return typed in opposites or keystrokes(typed) in map(initials, opposites)
+
     def _may_be_a_slip_for_the_opposite(self, typed: str, candidate: str) -> bool:
         """뮤료 is as near to 무료 as to 유료, whichever of them the collection holds."""
         swaps = [*self._opposed_pieces(candidate), ("있", "없"), ("없", "있")]
@@ -186,6 +199,15 @@ def _differ_like_listed_opposites(typed: str, candidate: str) -> bool:
     return _only_difference(typed, candidate) in _listed_contrasts()
 
 
+def _is_another_mode(typed: str, candidate: str) -> bool:
+    """Whether they differ as scripts, layouts or initials do, and not as two words."""
+    return (
+        typed.isascii() != candidate.isascii()
+        or to_keys(typed).lower() == to_keys(candidate).lower()
+        or keystrokes(typed) == initials(candidate)
+    )
+
+
 def _jamo_distance(first: str, second: str) -> int:
     return Levenshtein.distance(to_jamo(first), to_jamo(second))
 
@@ -208,6 +230,8 @@ def _changes_number(typed: str, candidate: str) -> bool:
     """270mm and 275mm, 일인실 and 이인실, xl and xxl."""
     if _DIGITS.findall(typed) != _DIGITS.findall(candidate):
         return True
+    if typed.isascii() and candidate.isascii():
+        return bool(_CODE.fullmatch(typed) or _CODE.fullmatch(candidate))
     if typed.isascii():
-        return bool(_CODE.fullmatch(typed)) and candidate.isascii()
+        return bool(_SIZE.fullmatch(typed))
     return _NUMERAL.sub("#", typed) == _NUMERAL.sub("#", candidate)

@@ -1,37 +1,69 @@
-"""The one model that ranks candidates: a weighted sum of named features, turned into a probability."""
+"""The one model that ranks candidates: named features go through a small network, and a softmax gives probabilities."""
 
-import json
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cache
+from typing import NamedTuple
 
-from malmoi.queries.rewrite.data import WEIGHTS_FILE
+import numpy as np
 
-# Fitted by benchmarks/fit_rewrite.py.
-WEIGHTS: dict[str, float] = json.loads(WEIGHTS_FILE.read_text(encoding="utf-8"))
+from malmoi.queries.rewrite.data import WEIGHTS
+from malmoi.queries.rewrite.edits import Edit
+from malmoi.support.arrays import Array
+
+Features = dict[str, float]
 
 
 @dataclass
 class Candidate:
-    word: str  # as it would stand in the query
+    """A reading of the query in which one stretch is something else."""
+
+    start: int  # in the normalised query
+    end: int
+    word: str
     reason: str
-    length: int  # of the typed characters that it replaces; the rest is a particle
-    terms: list[str]  # what a search for it looks up
-    features: dict[str, float] = field(default_factory=dict)
+    features: Features = field(default_factory=dict)
     confidence: float = 0.0
     objection: str | None = None
+    may_replace: bool = True
 
     @property
-    def may_replace(self) -> bool:
-        """Closeness in meaning never suffices. Nor does one syllable typed in Latin: sk and dna are words too."""
-        return self.reason not in ("meaning", "script") and not (
-            self.reason == "keyboard" and len(self.word) == 1
-        )
+    def edit(self) -> Edit:
+        return Edit(self.start, self.end, self.word)
 
 
-def score(features: Mapping[str, float]) -> float:
-    """The log odds of a candidate against "none of these"."""
-    return sum([WEIGHTS.get(name, 0.0) * value for name, value in features.items()])
+class Network(NamedTuple):
+    """A weighted sum of the features, plus one hidden layer for what they mean together."""
+
+    columns: Mapping[str, int]
+    direct: Array
+    hidden: Array
+    bias: Array
+    output: Array
+
+    def scores(self, rows: Sequence[Features]) -> list[float]:
+        """The log odds of each candidate against "meant as typed"."""
+        table = np.zeros((len(rows), len(self.columns)))
+        for row, features in zip(table, rows, strict=True):
+            row[[self.columns[name] for name in features]] = list(features.values())
+        return list(self.of_table(table).tolist())
+
+    def of_columns(self, features: Mapping[str, Array]) -> Array:
+        """The same from a column for each feature."""
+        return self.of_table(np.array([features[name] for name in self.columns], float).T)
+
+    def of_table(self, table: Array) -> Array:
+        scores: Array = table @ self.direct + np.tanh(table @ self.hidden + self.bias) @ self.output
+        return scores
+
+
+@cache
+def network(name: str) -> Network:
+    """`slips` or `meaning`, as benchmarks/fit_rewrite.py fitted it."""
+    with np.load(WEIGHTS) as stored:
+        names, *weights = (stored[f"{name}.{part}"] for part in Network._fields)
+    return Network({feature: column for column, feature in enumerate(names.tolist())}, *weights)
 
 
 def probabilities(scores: Sequence[float]) -> list[float]:

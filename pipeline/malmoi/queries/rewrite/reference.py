@@ -6,6 +6,9 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
+from collections.abc import Sequence
+from malmoi.store.tables import Table
+from malmoi.models.vectors.ngram_vectors import matrix_of
 from malmoi.corpus.word_lists import clean
 from malmoi.errors import InputError
 from malmoi.korean.jamo import is_korean
@@ -17,6 +20,28 @@ from malmoi.support.files import checksum
 
 _MOST_WORDS = 200_000  # vector files list the commonest words first
 _FASTTEXT_MAGIC = (793712314).to_bytes(4, "little")
+
+
+class Reference:
+    def __init__(self, table: Table, words: Sequence[str]) -> None:
+        """`words` are those of the collection that another word is compared with."""
+        self._size = len(words)
+        self._rows: dict[str, int] = {}
+        if table.rows:
+            stored = table.read()
+            self._rows = {word: row for row, word in enumerate(stored["word"].to_pylist())}
+            self._vectors = matrix_of(stored)
+            rows = np.array([self._rows.get(word, -1) for word in words], np.int64)
+            self._of_words = self._vectors[rows] * (rows >= 0)[:, None]
+
+    def __contains__(self, word: str) -> bool:
+        return word in self._rows
+
+    def cosines(self, word: str) -> Array:
+        if word not in self._rows:
+            return np.zeros(self._size, np.float32)
+        cosines: Array = self._of_words @ self._vectors[self._rows[word]]
+        return cosines
 
 
 def find_reference(value: Any) -> Any:

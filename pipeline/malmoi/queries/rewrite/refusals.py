@@ -6,7 +6,6 @@ from dataclasses import replace
 from itertools import product
 
 from malmoi.korean.particles import stems_of
-from malmoi.queries.rewrite.ranking import Candidate
 from malmoi.queries.rewrite.review import Decision, as_typed
 
 
@@ -26,11 +25,6 @@ class Refusals:
             for each in (pair, *product(stems_of(pair[0]), stems_of(pair[1])))
         )
         return next((not accepted for accepted in decided if accepted is not None), False)
-
-    def marked(self, typed: str, candidates: Sequence[Candidate]) -> list[Candidate]:
-        return [
-            replace(c, objection="refused") if self.forbid(typed, c.word) else c for c in candidates
-        ]
 
     def allowed_queries(self, query: str, others: list[str]) -> list[str]:
         """The other queries that do not put a refused word in the place of one of this query's."""

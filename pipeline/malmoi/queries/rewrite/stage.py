@@ -5,9 +5,10 @@ from collections import Counter
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from malmoi.korean.origins import ORIGINS
 from malmoi.korean.jamo import SYLLABLES
 from malmoi.korean.scripts import WEIGHTS
-from malmoi.korean.sounds import encode
+from malmoi.korean.sounds import CONFUSIONS, encode
 from malmoi.korean.tags import BOUND_NOUN, NOUNS
 from malmoi.queries.rewrite.data import ANTONYMS
 from malmoi.queries.rewrite.log import QUERY_LOG, log_table
@@ -19,6 +20,7 @@ from malmoi.store.tables import Tables
 SPELLINGS = pa.schema(
     {"word": pa.string(), "count": pa.int64(), "pos": pa.string(), "sounds": pa.large_binary()}
 )
+INFLECTIONS = pa.schema({"word": pa.string(), "count": pa.int64(), "sounds": pa.large_binary()})
 VARIANTS = pa.schema(
     {
         "group": pa.string(),
@@ -33,12 +35,14 @@ _OFFERABLE = rf"^(?:[{SYLLABLES}]{{1,12}}|[a-z]{{2,24}})$"
 
 
 def _run(tables: Tables, settings: RewriteSettings, context: Context) -> Batches:
+    from malmoi.queries.rewrite.inflections import inflections
     from malmoi.queries.rewrite.variants import variant_groups
 
     if not tables["vocabulary"].rows:
         raise Skip("the documents hold no terms")
     spellings = _spellings(tables)
     yield "spellings", spellings
+    yield "inflections", _by_sound(inflections(tables))
     yield "variants", pa.Table.from_pylist(variant_groups(tables, spellings, settings), VARIANTS)
     if settings.log:
         yield "query_log", log_table(settings.log)
@@ -47,7 +51,7 @@ def _run(tables: Tables, settings: RewriteSettings, context: Context) -> Batches
 
 
 def _spellings(tables: Tables) -> pa.Table:
-    """Every term, and every compound of nouns, sorted by sound."""
+    """Every term, and every compound of nouns."""
     vocabulary, words = tables["vocabulary"].read(), tables["words"].read()
     pos = dict(zip(vocabulary["term"].to_pylist(), vocabulary["pos"].to_pylist(), strict=True))
     counts = Counter(dict(zip(pos, vocabulary["count"].to_pylist(), strict=True)))
@@ -61,6 +65,10 @@ def _spellings(tables: Tables) -> pa.Table:
         [list(counts), list(counts.values()), [pos.get(w, "NNG") for w in counts]],
         SPELLINGS.names[:3],
     )
+    return _by_sound(table)
+
+
+def _by_sound(table: pa.Table) -> pa.Table:
     table = table.filter(pc.match_substring_regex(table["word"], _OFFERABLE))
     table = table.append_column(
         "sounds", pa.array(encode(table["word"].to_pylist()), pa.large_binary())
@@ -70,19 +78,21 @@ def _spellings(tables: Tables) -> pa.Table:
 
 REWRITE = Stage(
     name="rewrite",
-    version=5,
+    version=6,
     settings=RewriteSettings,
     reads={
         "terms": ("doc", "sentence", "term"),
         "vocabulary": ("term", "pos", "count"),
         "words": ("word", "count", "parts"),
+        "letters": ("letters", "marks"),
     },
     writes={
         "spellings": SPELLINGS,
+        "inflections": INFLECTIONS,
         "variants": VARIANTS,
         "query_log": QUERY_LOG,
         "reference": pa.schema({"word": pa.string()}),
     },
-    data_files=(ANTONYMS, WEIGHTS),
+    data_files=(ANTONYMS, CONFUSIONS, ORIGINS, WEIGHTS),
     run=_run,
 )

@@ -1,4 +1,4 @@
-"""Other queries to offer: variant spellings, related queries, and the query without one word."""
+"""Other queries to offer: related queries, and the query without one word."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator
@@ -6,6 +6,7 @@ from functools import lru_cache
 from itertools import islice, product
 from typing import Any
 
+from malmoi.queries.rewrite.variant_groups import VariantGroups
 from malmoi.corpus.postings import meet
 from malmoi.korean.negation import NEGATE_WHAT_FOLLOWS, NEGATE_WHAT_PRECEDES
 from malmoi.korean.normalize import masked
@@ -27,82 +28,53 @@ _LONGEST_QUERY = 8  # words; a longer one is a sentence, and gets no suggestions
 class Suggestions:
     def __init__(
         self,
-        variants: Table,
+        variants: VariantGroups,
         collection: Collection,
         matcher: Matcher,
         heads: Heads,
-        hits: Callable[[str], int],
         guard: Guard,
         neighbours: Callable[[str], list[str]],
     ) -> None:
         self._matcher = matcher
         self._heads = heads
-        self._hits = hits
         self._guard = guard
         self._neighbours = neighbours
         self._collection = collection
-        self._is_allowed = lru_cache(maxsize=1 << 17)(
-            lambda noun, other: not guard.objection(noun, other, by_meaning=True)
-        )
-        groups = defaultdict(list)
-        for row in variants.read().to_pylist():
-            groups[row["group"]].append(row)
-        self._group_of = {row["word"]: rows for rows in groups.values() for row in rows}
-
-    def variants_of(self, word: str) -> list[dict[str, Any]]:
-        """The other spellings, each with its share of all occurrences."""
-        group = self._group_of.get(word, [])
-        total = sum(row["count"] for row in group)
-        return [
-            {
-                "word": row["word"],
-                "reason": "script" if row["word"].isascii() != word.isascii() else "spelling",
-                "confidence": round(
-                    _script_confidence(group, word, row) or row["count"] / total, 3
-                ),
-            }
-            for row in group
-            if row["word"] != word
-        ]
+        self._variants = variants
 
     def related(self, path: Path) -> list[str]:
         """Queries that differ in one noun, and have hits."""
         if len(path.steps) > _LONGEST_QUERY:
             return []
-        terms = [step.term for step in path.steps]
-        nouns = [
-            step
-            for step in reversed(path.steps)
-            if step.kind != "negated" and path.typed(step).lower() == step.term
-        ]
-        swaps = [
-            (step, [row["word"] for row in self.variants_of(step.term)], False) for step in nouns
-        ]
-        swaps += [
-            (step, self._collection.far_commoner_spellings(step.term), True) for step in nouns
-        ]
-        swaps += [(step, thesaurus().get(step.term, []), True) for step in nouns]
-        swaps += [(step, self._neighbours(step.term), True) for step in nouns[:_NOUNS_VARIED]]
+        found = dict.fromkeys(islice(self._with_another_noun(path), _MOST_RELATED))
+        return list(found if masked(path.given) == path.given else map(masked, found))
 
-        def with_hits() -> Iterator[str]:
-            for step, others, needs_guard in swaps:
-                rest = [other for other in path.steps if other is not step]
-                documents = self._matcher.holding(path, rest) if rest and others else None
+    def _with_another_noun(self, path: Path) -> Iterator[str]:
+        terms = [step.term for step in path.steps]
+        nouns = []
+        for step in reversed(path.steps):
+            rest = [other for other in path.steps if other is not step]
+            if step.kind != "negated" and path.typed(step).lower() == step.term:
+                nouns.append((step, self._matcher.holding(path, rest) if rest else None))
+        kinds = [
+            (self._spellings_of, nouns),
+            (lambda noun: thesaurus().get(noun, []), nouns),
+            (self._neighbours, nouns[:_NOUNS_VARIED]),
+        ]
+        for others_of, varied in kinds:
+            for step, documents in varied:
                 if documents is not None and not len(documents.docs):
                     continue
-                for other in filter(self._collection.count, others):
-                    holding = self._matcher.match(
-                        path, step._replace(term=other, kind="word")
-                    ).exact
-                    if documents is not None and not meet(documents, holding):
+                for other in filter(self._collection.count, others_of(step.term)):
+                    if documents is not None and not meet(documents, self._matcher.word(other)):
                         continue
-                    if not needs_guard or (
-                        other not in terms and self._is_allowed(step.term, other)
-                    ):
+                    by_meaning = others_of != self._spellings_of
+                    objection = self._guard.objection(step.term, other, by_meaning=by_meaning)
+                    if not objection and other not in terms:
                         yield apply_edits(path, [Edit(step.start, step.end, other)])
 
-        found = dict.fromkeys(islice(with_hits(), _MOST_RELATED))
-        return list(found if masked(path.given) == path.given else map(masked, found))
+    def _spellings_of(self, word: str) -> list[str]:
+        return [variant["word"] for variant in self._variants.of(word)]
 
     def drop(self, path: Path) -> dict[str, Any] | None:
         """The fewest neighbouring words whose loss leaves hits. The head goes last, and a negation never."""
@@ -147,19 +119,5 @@ class Suggestions:
             "start": start,
             "end": end,
             "query": masked(rest),
-            "hits": self._hits(rest),
+            "hits": self._matcher.hits(self._collection.queries.path(rest)),
         }
-
-
-def _script_confidence(group: list[dict[str, Any]], word: str, row: dict[str, Any]) -> float | None:
-    """For two words in different scripts: how sure it is that the Latin one belongs to the group."""
-    if row["word"].isascii() == word.isascii():
-        return None
-    latin = row if row["word"].isascii() else next(each for each in group if each["word"] == word)
-    return latin.get("confidence")
-
-
-def leading_noun(word: QueryWord) -> str | None:
-    """The word without its particle, if it is one noun or an unspaced compound."""
-    noun = "".join(word.terms)
-    return noun if noun and word.text.lower().startswith(noun) else None

@@ -11,7 +11,7 @@ import pyarrow as pa
 from malmoi.corpus.term_ids import TermIds, term_id_shards
 from malmoi.korean.jamo import is_korean
 from malmoi.korean.scripts import in_hangul_among
-from malmoi.korean.sounds import looks_foreign
+from malmoi.korean.origins import foreignness, looks_foreign, looks_like_a_person
 from malmoi.korean.tags import is_noun
 from malmoi.queries.rewrite.guard import Guard
 from malmoi.queries.rewrite.settings import RewriteSettings
@@ -20,7 +20,7 @@ from malmoi.store.tables import Tables
 from malmoi.support.arrays import Array, count_distinct, sum_by_key, top
 
 _HEADS = 20_000  # only the commonest words head a group
-_SAME_SOUND, _SAME_LOANWORD = 0.26, 0.5  # the greatest cost between variants
+_SAME_SOUND, _SAME_LOANWORD = 0.45, 0.7  # the greatest cost between variants
 # The least probability of a pair across scripts.
 _SAME_WORD = 0.5
 _INSEPARABLE = 0.25  # if the Latin word is seldom without the Korean one
@@ -28,9 +28,6 @@ _SECOND_SPELLING = (
     0.9  # if the Korean word has a likelier match: gray after grey, not night after knit
 )
 _REACH = 8  # terms; in a long document, those further apart meet by chance
-_PERSON = re.compile(
-    "[김이박최정강조윤장임한오서신권황안송전홍유고문양손배백허남노하곽성차주우구민류진지엄채원천방공현].."
-)
 
 
 def variant_groups(
@@ -87,14 +84,12 @@ def _close_spellings(spellings: pa.Table) -> Iterator[tuple[str, str]]:
 
     def may_vary(row: int) -> bool:
         word = words[row]
-        is_person = pos[row] == "NNP" and _PERSON.fullmatch(word) and not looks_foreign(word)
+        is_person = pos[row] == "NNP" and looks_like_a_person(word)
         return len(word) > 2 and is_korean(word) and is_noun(pos[row]) and not is_person
 
     for head in filter(may_vary, top(counts, _HEADS).tolist()):
         is_loanword = looks_foreign(words[head])
-        for row, cost in trie.near(
-            sounds[head], _SAME_LOANWORD if is_loanword else _SAME_SOUND, beam=1
-        ):
+        for _, row, _, cost in trie.near(sounds[head], _SAME_LOANWORD if is_loanword else _SAME_SOUND):
             a, b = words[head], words[row]
             # 마리아 and 마리오 are two names, and 드라마틱 is not 드라마.
             is_other_word = cost > _SAME_SOUND and (len(a) == 3 and "NNP" in (pos[head], pos[row]))

@@ -18,7 +18,7 @@ class OtherScript:
     def __init__(self, collection: Collection, index: Index) -> None:
         self._collection = collection
         self._index = index
-        self.in_latin = Scripts(collection.words, collection.counts).in_latin
+        self.in_latin = Scripts(collection.spellings.words, collection.spellings.counts).in_latin
 
     def in_hangul(self, latin: str) -> list[tuple[str, float, int]]:
         """Each with its probability and its count."""
@@ -27,7 +27,8 @@ class OtherScript:
 
     @cached_property
     def _counts(self) -> dict[str, int]:
-        counts = dict(zip(self._collection.words, self._collection.counts.tolist(), strict=True))
+        spellings = self._collection.spellings
+        counts = dict(zip(spellings.words, spellings.counts.tolist(), strict=True))
         if not self._index.is_tokenised:
             for name, times in Counter(self._index.letters.lines(_LONGEST_NAME)).items():
                 if times >= _LEAST_DOCUMENTS and not name.isascii():

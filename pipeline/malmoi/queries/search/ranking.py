@@ -51,20 +51,22 @@ class Ranker:
         self._accumulator = Accumulator(index.documents)
 
     def best(
-        self, path: Path, typed: str, respelt: Sequence[str], k: int, mask: Array | None
+        self, path: Path, as_typed: Path, respelt: Sequence[str], k: int, mask: Array | None
     ) -> Ranked:
-        """`typed` holds the letters of the query, and `respelt` those of its other readings."""
+        """`path` is the likeliest reading of the query, and `respelt` holds the letters of all but the typed one."""
+        typed = self._matcher.letters(as_typed)
         is_short = len(path.steps) <= LONGEST_SHORT_QUERY
         head = self._heads.of(path) if is_short else None
         matches = [self._matcher.match(path, step) for step in path.steps]
         tiers = [(HEAD, self._matcher.match(path, head).any)] if head else []
         if matches:
             tiers.append((ALL, all_of([match.any for match in matches])))
-            tiers.append((EXACT, all_of([match.exact for match in matches])))
+        if as_typed.steps:
+            tiers.append((EXACT, self._matcher.holding(as_typed, as_typed.steps)))
         tiers += [(RESPELT_PHRASE, self._in_a_row(letters)) for letters in respelt]
         if respelt and any(step.kind == "script" for step in path.steps):
             tiers.append((NAME, self._named(respelt[0], typed, mask)))
-        if len(path.steps) > 1 or self._is_noun(path):
+        if len(as_typed.steps) > 1 or self._is_noun(as_typed):
             tiers += zip(
                 (PHRASE, WHOLE_PHRASE, WHOLE_LINE), self._index.as_phrase(typed), strict=True
             )
@@ -92,7 +94,7 @@ class Ranker:
         if nearness:
             weights = [(step.term, _weight(step, head)) for step in path.steps]
             scores[:_POOL] += _NEARNESS_SHARE * nearness.of(docs[:_POOL], weights)
-        if respelt and any(step.kind == "spelling" for step in path.steps):
+        if path.given != as_typed.given:
             # The collection prefers another spelling, so a few documents with the typed one are enough.
             others = np.argsort(-scores, kind="stable")[_MOST_AS_MISSPELT:]
             others = others[scores[others] >= PHRASE]

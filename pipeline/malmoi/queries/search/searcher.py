@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -21,7 +21,9 @@ from malmoi.queries.search.filters import Documents, Where
 from malmoi.queries.search.names import OtherScript
 from malmoi.queries.search.nearness import Nearness
 from malmoi.queries.search.ranking import ALL, EXACT, LONGEST_SHORT_QUERY, Ranker
-from malmoi.queries.search.respelling import PRODUCT_CODE, Reading, Respeller, weighed
+from malmoi.queries.search.script_readings import Reading, ScriptReadings
+from malmoi.queries.rewrite.findings import applied
+from malmoi.queries.rewrite.ranking import Candidate
 from malmoi.queries.search.stand_ins import StandIns
 from malmoi.queries.search.twins import twins_of
 from malmoi.support.arrays import Array
@@ -34,6 +36,22 @@ if TYPE_CHECKING:
 _MATCHES = pa.array(["some", "all"], pa.large_string())
 _SHORTEST_QUESTION = 3  # steps
 _OWN_COLUMNS = ("id", "score", "text", "match")
+# The confidence at which a candidate's documents are shown too, and at which they come first.
+_MAY_BE_MEANT = 0.05
+_LIKELIER = 0.3
+_MOST_READINGS = 3
+
+
+class _Read(NamedTuple):
+    query: str  # to report
+    likeliest: Path
+    typed: Path
+    others: list[str]  # the letters of its other readings
+
+
+def _is_worth_searching(candidate: Candidate) -> bool:
+    is_allowed = candidate.may_replace and not candidate.objection
+    return is_allowed and candidate.confidence >= _MAY_BE_MEANT
 
 
 class Searcher:
@@ -53,19 +71,15 @@ class Searcher:
         self._index = index
         self._rewriter = rewriter
         self._bm25 = TextbookRanker(slots)
-        self._respeller = None
+        self._script_readings = None
         self._matcher = matcher
         if rewriter:
             other_script = OtherScript(rewriter.collection, index)
             twins = twins_of(queries.lexicon, vectors) if vectors else {}
             stand_ins = StandIns(rewriter, other_script, twins)
             self._matcher = Matcher(index, queries.is_prose, stand_ins)
-            self._respeller = Respeller(
-                rewriter.collection,
-                index,
-                queries.finder,
-                other_script.in_hangul,
-                stand_ins.is_allowed,
+            self._script_readings = ScriptReadings(
+                index, queries.finder, other_script.in_hangul, stand_ins.is_allowed
             )
         self._ranker = Ranker(
             index, self._matcher, heads, Nearness(index, vectors) if vectors else None
@@ -78,12 +92,9 @@ class Searcher:
         path = self._queries.path(query)
         if self._is_question(path):
             return self._answer(query, k, mask, columns)
-        searched, typed, readings = self._read(path)
-        respelt = [
-            reading.letters for reading in readings if reading.is_phrase and reading is not typed
-        ]
-        docs, scores = self._ranker.best(readings[0].path, typed.letters, respelt, max(k, 0), mask)
-        return self._frame(searched, docs, scores, scores >= ALL, columns)
+        read = self._read(path)
+        docs, scores = self._ranker.best(read.likeliest, read.typed, read.others, max(k, 0), mask)
+        return self._frame(read.query, docs, scores, scores >= ALL, columns)
 
     def search_with(
         self,
@@ -121,7 +132,7 @@ class Searcher:
         if self._rewriter:
             query = self._rewriter.rewritten(query)
         read = self._queries.read(query)
-        holding = self._matcher.documents(self._queries.path(query, read)).docs
+        holding = self._matcher.documents(self._queries.path(query)).docs
         depth = self._index.documents if len(holding) or mask is not None else k
         docs, scores = self._bm25.best(read.terms, depth, "bm25", read.alternatives)
         scores = scores / (1 + scores) + EXACT * np.isin(docs, holding)
@@ -129,54 +140,35 @@ class Searcher:
         rows = (rows if mask is None else rows[mask[docs[rows]]])[: max(k, 0)]
         return self._frame(query, docs[rows], scores[rows], scores[rows] >= ALL, columns)
 
-    def _read(self, path: Path) -> tuple[str, Reading, list[Reading]]:
-        """The query to report, the reading of it as typed, and all its readings with the likeliest first."""
-        query = path.given
-        rewriter = self._rewriter
-        has_rule = bool(rewriter and rewriter.has_rule_for(query))
-        if rewriter and has_rule:
-            query = rewriter.rewritten(query)
-            path = self._queries.path(query)
-        if rewriter and rewriter.protects(query):
-            return self._as_it_stands(query)
+    def _read(self, path: Path) -> _Read:
+        if not self._rewriter:
+            return _Read(path.given, path, path, [])
+        edits = self._rewriter.rules.edits(path)
+        if any(edit.text for edit in edits):  # a rule's result counts as typed
+            path = self._queries.path(self._rewriter.rewritten(path.given))
+            return _Read(path.given, path, path, [])
+        in_hangul = [] if edits else self._in_other_script(path)
+        others = [each.letters for each in in_hangul if each.is_phrase and each.path is not path]
+        if in_hangul and in_hangul[0].path is not path:
+            return _Read(path.given, in_hangul[0].path, path, others)
 
-        typed = self._weighed(path)
-        readings = [typed]
-        if self._respeller and 0 < len(path.steps) <= LONGEST_SHORT_QUERY:
-            readings = self._respeller.readings(path, typed)
-        best = readings[0]
-        if rewriter is None or typed.is_phrase or has_rule:
-            return query, typed, readings
-        if self._needs_rewriting(best.path):
-            rewritten = rewriter.rewritten(query)
-            letters = self._matcher.letters(self._queries.path(rewritten))
-            if letters and letters == best.letters:
-                return rewritten, typed, readings
-            # Between nouns, the documents that hold a reading are the better evidence.
-            if rewritten != query and (self._queries.is_prose or not best.is_phrase):
-                return self._as_it_stands(rewritten)
-        confidence = 1 / sum(math.exp(best.cost - reading.cost) for reading in readings)
-        if best.is_phrase and confidence > rewriter.threshold and not self._matcher.hits(path):
-            slips = [step for step in best.path.steps if step.kind == "spelling"]
-            query = apply_edits(path, [Edit(step.start, step.end, step.term) for step in slips])
-        return query, typed, readings
+        findings = self._rewriter.finder.findings(path, suggest=False)
+        query = applied(path, findings)
+        offers = [c for found in findings for c in found.candidates if _is_worth_searching(c)]
+        offers.sort(key=lambda offer: -offer.confidence)
+        readings = [query, *(apply_edits(path, [offer.edit]) for offer in offers[:_MOST_READINGS])]
+        paths = [self._queries.path(text) for text in dict.fromkeys(readings) if text != path.given]
+        is_likelier = query != path.given or (offers and offers[0].confidence > _LIKELIER)
+        typed = self._rewriter.finder.as_typed(path, findings)
+        if query != path.given and not self._matcher.hits(typed):
+            return _Read(query, paths[0], paths[0], [*others, *map(self._matcher.letters, paths[1:])])
+        others += map(self._matcher.letters, paths)
+        return _Read(query, paths[0] if is_likelier else path, typed, others)
 
-    def _as_it_stands(self, query: str) -> tuple[str, Reading, list[Reading]]:
-        reading = self._weighed(self._queries.path(query))
-        return query, reading, [reading]
-
-    def _weighed(self, path: Path) -> Reading:
-        return weighed(path, self._matcher.letters(path), 0.0, self._index, self._queries.finder)
-
-    def _needs_rewriting(self, path: Path) -> bool:
-        """The rewriter also knows keyboards, initials and inflections. A noun in a title needs none of that."""
-        is_prose = self._queries.is_prose
-        if PRODUCT_CODE.search(path.normalized.text) and not is_prose:
-            return False
-        for step in path.steps:
-            if step.kind == "unknown" and (is_prose or not is_korean(step.term)):
-                return True
-        return is_prose and not self._matcher.hits(path)
+    def _in_other_script(self, path: Path) -> list[Reading]:
+        if not self._script_readings or not 0 < len(path.steps) <= LONGEST_SHORT_QUERY:
+            return []
+        return self._script_readings.of(path, self._matcher.letters(path))
 
     def _frame(
         self, query: str, docs: Array, scores: Array, matches_all: Array, columns: Sequence[str]

@@ -35,22 +35,19 @@ class StandIns:
 
     def is_allowed(self, typed: str, word: str) -> bool:
         rewriter = self._rewriter
-        if rewriter.refusals.forbid(typed, word):
-            return False
-        # The guard compares letters, and two scripts share none.
-        return typed.isascii() != word.isascii() or not rewriter.guard.objection(typed, word)
+        return not (rewriter.refusals.forbid(typed, word) or rewriter.guard.objection(typed, word))
 
     def _by_meaning(self, term: str) -> Iterator[str]:
         """The reference model speaks for a word that the collection lacks."""
         if term in self._twins:
             yield self._twins[term]
         rewriter = self._rewriter
-        if rewriter.has_reference and is_korean(term) and not rewriter.collection.count(term):
-            yield from rewriter.candidates.meaning.nearest_by_reference(term, _LEAST_COSINE)
+        if is_korean(term) and not rewriter.collection.count(term):
+            yield from rewriter.finder.meaning.nearest_by_reference(term, _LEAST_COSINE)
 
     def _unguarded(self, term: str) -> Iterator[tuple[str, float]]:
         rewriter = self._rewriter
-        for variant in rewriter.suggestions.variants_of(term):
+        for variant in rewriter.variants.of(term):
             yield (
                 variant["word"],
                 _SCRIPT_WEIGHT if variant["reason"] == "script" else _SPELLING_WEIGHT,
@@ -60,7 +57,7 @@ class StandIns:
         terms = rewriter.collection.lexicon.terms
         if len(terms) < _FEW_TERMS and is_korean(term) and len(term) > 1:
             # So little text cannot tell the parts of its compounds: 부츠 in 앵클부츠.
-            yield from ((word, _MEANING_WEIGHT) for word in terms if word.endswith(term))
+            yield from ((word, _MEANING_WEIGHT) for word in terms if word[1:].endswith(term))
         for word in self._by_meaning(term):
             if not rewriter.guard.objection(term, word, by_meaning=True):
                 yield word, _MEANING_WEIGHT

@@ -4,4 +4,5 @@ from pathlib import Path
 
 ANTONYMS = Path(__file__).with_name("antonyms.txt")
 THESAURUS = Path(__file__).with_name("thesaurus.txt")
-WEIGHTS_FILE = Path(__file__).with_name("weights.json")
+SYNONYMS = Path(__file__).with_name("synonyms.txt")
+WEIGHTS = Path(__file__).with_name("weights.npz")
