@@ -16,7 +16,15 @@ from rapidfuzz.distance import Levenshtein
 
 from malmoi.korean.jamo import VOWELS, to_jamo
 from malmoi.korean.keyboard import neighbouring_keys, to_keys
-from malmoi.korean.sounds import ALIKE_AT_THE_END, CONFUSIONS, SOUNDS, WEAK, Costs, NATS_PER_SLIP, encode
+from malmoi.korean.sounds import (
+    ALIKE_AT_THE_END,
+    CONFUSIONS,
+    NATS_PER_SLIP,
+    SOUNDS,
+    WEAK,
+    Costs,
+    encode,
+)
 from rewrite_cases import (
     articles,
     half,

@@ -27,7 +27,9 @@ def log_odds(foreign, native):
 if __name__ == "__main__":
     foreign = set(re.findall("[가-힣]+", " ".join(articles("transliterations")["hangul"])))
     vocabulary = corpus_build("wiki").table("vocabulary").query("count >= 3")
-    native = {term.removesuffix("다") for term in vocabulary["term"] if re.fullmatch("[가-힣]+", term)}
+    native = {
+        term.removesuffix("다") for term in vocabulary["term"] if re.fullmatch("[가-힣]+", term)
+    }
     for _ in range(4):
         odds = log_odds(foreign, native)
         native = {word for word in native if sum(map(odds.get, word)) < 0.5}

@@ -99,7 +99,9 @@ def fit_meaning():
     for flag in (True, False):
         build = build_without_probes(reference=flag)
         examples += meaning_examples(build.rewriter.finder.meaning)
-    examples += meaning_examples(Meaning(build.rewriter.collection, None, build.tables["reference"]))
+    examples += meaning_examples(
+        Meaning(build.rewriter.collection, None, build.tables["reference"])
+    )
     return fit(examples, units=0, shrinkage=1.0, steps=1000)
 
 

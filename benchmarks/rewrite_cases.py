@@ -3,9 +3,9 @@
 import random
 import re
 import zlib
-from pathlib import Path
 from functools import cache
 from hashlib import blake2b
+from pathlib import Path
 
 import pandas as pd
 
@@ -51,7 +51,9 @@ def shop_build(log=None):
     source = DATA / "shop.parquet"
     columns = {"id": "id", "text": ["brand", "title"]}
     settings = {"rewrite.log": log} if log else {}
-    return malmoi.build(source, out=WORK / "rewrite-shop", accept=True, settings=settings, **columns)
+    return malmoi.build(
+        source, out=WORK / "rewrite-shop", accept=True, settings=settings, **columns
+    )
 
 
 def is_fitting(query):
@@ -202,5 +204,10 @@ def build_without_probes(*, reference=False, only=STAGES):
         {"rewrite.reference": corpus_build("wiki_more", "fasttext").path} if reference else {}
     )
     return malmoi.build(
-        frame, accept=True, out=WORK / "rewrite-without-probes", id="id", only=only, settings=settings
+        frame,
+        accept=True,
+        out=WORK / "rewrite-without-probes",
+        id="id",
+        only=only,
+        settings=settings,
     )

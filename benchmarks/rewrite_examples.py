@@ -14,14 +14,14 @@ import pyarrow as pa
 
 import malmoi
 from common import DATA
-from malmoi.korean.origins import foreignness
-from malmoi.korean.sounds import encode
-from malmoi.queries.rewrite.thesaurus import synonyms
 from malmoi.korean.jamo import initials
 from malmoi.korean.keyboard import from_keys, neighbouring_keys, to_keys
+from malmoi.korean.origins import foreignness
 from malmoi.korean.particles import agreeing
+from malmoi.korean.sounds import encode
 from malmoi.queries.rewrite.edits import apply_edits
 from malmoi.queries.rewrite.searches import Searches
+from malmoi.queries.rewrite.thesaurus import synonyms
 from malmoi.store.tables import MemoryTable
 from rewrite_cases import (
     build_without_probes,
@@ -82,7 +82,9 @@ def slip(word):
     near = choose.choice([b for a, b in NEIGHBOURS if a == keys[at].lower()])
     wrong = near + keys[at + 1]
     swapped = keys[at + 1] + keys[at]
-    middle = choose.choice([wrong, wrong, wrong, keys[at + 1], swapped, keys[at] + keys[at : at + 2]])
+    middle = choose.choice(
+        [wrong, wrong, wrong, keys[at + 1], swapped, keys[at] + keys[at : at + 2]]
+    )
     keys = keys[:at] + middle + keys[at + 2 :]
     return keys if word.isascii() else from_keys(keys)
 
@@ -182,7 +184,9 @@ def real_words_in_a_neighbours_place(build, size):
         for other in choose.sample(others, min(len(others), 2)) if len(docs) else ():
             text = texts_of(build)[choose.choice(docs)]
             if found := re.search(rf"[가-힣]{{2,5}} ?{word}|{word} ?[가-힣]{{2,4}}\b", text):
-                yield from meant_as_typed(build, found[0].replace(word, other).replace(" ", ""), 0.5)
+                yield from meant_as_typed(
+                    build, found[0].replace(word, other).replace(" ", ""), 0.5
+                )
 
 
 def on_wikipedia():
@@ -291,7 +295,7 @@ def on_small_collections():
 
 
 def on_small_shops(shop_examples):
-    """The shop's labelled queries again, in collections that hold only the proposal: most real words are lacking there."""
+    """The shop's labelled queries again, in collections that hold the proposal and lack most real words."""
     choose.seed(5)
     shop = shop_build()
     sample = pd.read_csv(SAMPLE)["text"].tolist()
@@ -316,7 +320,9 @@ def on_small_shops(shop_examples):
                     review = " ".join(choose.choice(sample).split()[-3:])
                     title = texts_of(shop)[choose.choice(docs)]
                     documents.append(title if number % 2 else f"{words} {review}")
-            build = malmoi.build(pd.DataFrame({"text": documents}), out=out, only="rewrite", accept=True)
+            build = malmoi.build(
+                pd.DataFrame({"text": documents}), out=out, only="rewrite", accept=True
+            )
             for query in own:
                 reading, is_right = cases[query]
                 yield from mistake(build, query, reading if is_right else query, 1.0)

@@ -45,7 +45,9 @@ def main():
         if squeezed(result["rewritten"]) != squeezed(query):
             results.append(result)
     median, tail = np.percentile(times, [50, 99])
-    print(f"{len(times):,} queries: median {median:.2f} ms, mean {np.mean(times):.2f}, 99% {tail:.1f}")
+    print(
+        f"{len(times):,} queries: median {median:.2f} ms, mean {np.mean(times):.2f}, 99% {tail:.1f}"
+    )
     print(f"the first 2,000 of them: median {np.median(times[:2000]):.2f} ms")
     fewer = sum(build.hits(each["rewritten"]) < build.hits(each["query"]) for each in results)
     empty = np.mean([not each["hits"]["after"] for each in results])

@@ -10,8 +10,8 @@ import pandas as pd
 
 import malmoi
 from common import WORK, timed
-from rewrite_examples import slip
 from rewrite_cases import corpus_build, counts
+from rewrite_examples import slip
 
 held = counts(corpus_build("wiki_more", "fasttext"))
 ranked = sorted((word for word in held if word.isalpha()), key=held.get, reverse=True)

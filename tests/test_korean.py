@@ -40,7 +40,11 @@ def plain_distance(meant, typed):
     table[1:, 0], table[0, 1:] = np.cumsum(left_out[list(meant)]), np.cumsum(put_in[list(typed)])
     for i, x in enumerate(meant):
         for j, y in enumerate(typed):
-            options = [table[i, j] + substitution[x, y], table[i, j + 1] + left_out[x], table[i + 1, j] + put_in[y]]
+            options = [
+                table[i, j] + substitution[x, y],
+                table[i, j + 1] + left_out[x],
+                table[i + 1, j] + put_in[y],
+            ]
             if i and j and substitution[x, typed[j - 1]] == substitution[meant[i - 1], y] == 0:
                 options.append(table[i - 1, j - 1] + swap)
             table[i + 1, j + 1] = min(options)

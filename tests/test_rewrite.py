@@ -83,7 +83,12 @@ def test_every_candidate_and_related_query_has_hits(sample):
 
 
 def test_a_word_that_finds_nothing_is_replaced_by_its_synonym(build_texts):
-    texts = ["냉장고에 달걀을 넣었어요", "신선한 달걀 추천", "새 휴지통이 튼튼해요", "입실 시간이 빨라요"]
+    texts = [
+        "냉장고에 달걀을 넣었어요",
+        "신선한 달걀 추천",
+        "새 휴지통이 튼튼해요",
+        "입실 시간이 빨라요",
+    ]
     built = build_texts(texts * 20, only="rewrite")
     result = built.rewrite("계란을 넣었어요")
     assert result["rewritten"] == "달걀을 넣었어요"
@@ -178,9 +183,17 @@ def test_variants_are_offered(build_texts):
 
 
 def test_a_slip_that_the_collection_holds_is_replaced_and_still_found(build_texts):
-    texts = ["스토리가 최고인 영화"] * 150 + ["스토라 최고", "dudghk 좋다", "비교 park", "아저씨 cia"]
+    texts = ["스토리가 최고인 영화"] * 150 + [
+        "스토라 최고",
+        "dudghk 좋다",
+        "비교 park",
+        "아저씨 cia",
+    ]
     built = build_texts(texts, only="rewrite")
-    for typed, meant, text in [("스토라 최고", "스토리 최고", "스토라 최고"), ("dudghk", "영화", "dudghk 좋다")]:
+    for typed, meant, text in [
+        ("스토라 최고", "스토리 최고", "스토라 최고"),
+        ("dudghk", "영화", "dudghk 좋다"),
+    ]:
         result = built.rewrite(typed)
         assert (result["rewritten"], result["hits"]) == (meant, {"before": 1, "after": 150})
         assert built.search(typed, k=2)["text"].tolist() == [text, texts[0]]
@@ -197,7 +210,10 @@ def test_a_slip_that_the_collection_holds_is_replaced_and_still_found(build_text
 )
 def test_a_typo_in_prose_keeps_its_ending(build_texts, reviews, typed, meant):
     texts = ["정말 재밌게 봤어요", "영화관에서 봤어요", "캐릭터들이 괜찮아요", "영화가 좋아요"] * 12
-    assert build_texts([*texts, *reviews["text"][:100]], only="rewrite").rewrite(typed)["rewritten"] == meant
+    assert (
+        build_texts([*texts, *reviews["text"][:100]], only="rewrite").rewrite(typed)["rewritten"]
+        == meant
+    )
 
 
 def test_a_word_to_drop_is_never_a_negation(build_texts):

@@ -136,7 +136,6 @@ def test_a_log_tells_a_name_from_a_slip(shop, tmp_path):
         built = build_titles(tmp_path / "out", log=tmp_path / "log.tsv")
         return offered(built.rewrite("나이카")).get("나이키", 0)
 
-    of_a_name = "".join(f"나이카{thing}\t900\n" for thing in ["", *"백 티 캡 옷 신발 모자 가방".split()])
     of_a_slip = "나이키\t90000\n나이카\t20\n나이키운동화\t9000\n나이키모자\t900\n"
     without_log = offered(shop.rewrite("나이카"))["나이키"]
-    assert confidence(of_a_name + "나이키\t900\n") < without_log < confidence(of_a_slip)
+    assert confidence("나이카\t900\n운동화\t9000\n") < without_log < confidence(of_a_slip)

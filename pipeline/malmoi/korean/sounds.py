@@ -7,16 +7,15 @@ counts those.
 import re
 from collections.abc import Iterable, Sequence
 from functools import cache
-from itertools import combinations, product
+from itertools import product
 from pathlib import Path
-from typing import NamedTuple
 from string import ascii_lowercase
+from typing import NamedTuple
 
 import numpy as np
 from rapidfuzz.distance import Levenshtein
 
 from malmoi.korean.jamo import FINALS, INITIALS, PAIRS, SYLLABLES, VOWELS, syllable_of, to_jamo
-from malmoi.korean.keyboard import from_keys, neighbouring_keys
 from malmoi.support.arrays import Array
 
 # A closing consonant is a sound of its own. It is written here as the letter with a dot: ㄱ.

@@ -1,17 +1,16 @@
 """The documents that match a step of a query: as typed, or by a word that may stand for it."""
 
-import re
 from collections.abc import Callable, Iterable, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
 
-from malmoi.korean.jamo import HALF_TYPED
 from malmoi.corpus.index import Index
 from malmoi.corpus.letters import letters_of
 from malmoi.corpus.phrase import Phrase
 from malmoi.corpus.postings import Postings, all_of, either, less
+from malmoi.korean.jamo import HALF_TYPED
 from malmoi.korean.negation import ABSENT_AFTER, ABSENT_PREFIXES, ABSENT_SUFFIXES
 from malmoi.korean.units import spellings_of
 from malmoi.queries.path import Kind, Path, Step

@@ -6,9 +6,8 @@ compares all readings.
 
 import math
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from functools import cached_property, lru_cache
-from itertools import chain
 from typing import Literal, NamedTuple
 
 from malmoi.corpus.lexicon import Lexicon

@@ -4,12 +4,11 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 
-from malmoi.queries.rewrite.variant_groups import VariantGroups
 from malmoi.queries.rewrite.model import Rewriter
 from malmoi.queries.rewrite.refusals import Refusals
 from malmoi.queries.rewrite.review import Kind, PairKey, as_typed, pair_key
 from malmoi.queries.rewrite.settings import RewriteSettings
-from malmoi.store.tables import Table
+from malmoi.queries.rewrite.variant_groups import VariantGroups
 
 _SAME_WORD = 0.92  # the least confidence of a variant that is exported
 _WORTH_A_LOOK = 0.05  # the least confidence of a suggestion that is listed for review

@@ -4,14 +4,13 @@ from functools import cached_property, lru_cache
 
 import numpy as np
 
-from malmoi.korean.sounds import NATS_PER_SLIP
 from malmoi.corpus.index import Index
 from malmoi.corpus.phrase import Phrase
 from malmoi.korean.kiwi_dictionary import KiwiDictionary
+from malmoi.korean.sounds import NATS_PER_SLIP
 from malmoi.queries.reading import QueryReader
 from malmoi.queries.rewrite.trie import Trie
 from malmoi.store.tables import Table, Tables
-
 
 
 class Spellings:

@@ -36,10 +36,10 @@ def _with_particle(text: str, edit: Edit) -> Edit:
     """A particle follows its new noun: 초콜리트를 becomes 초콜릿을."""
     match = _PARTICLE.match(text, edit.end)
     # The 는 of 맛잇는 is no particle, or it would be 은.
-    if match and agreeing(text[: edit.end], match[0]) == match[0]:
-        if (particle := agreeing(edit.text, match[0])) != match[0]:
-            return Edit(edit.start, match.end(), edit.text + particle)
-    return edit
+    if not match or agreeing(text[: edit.end], match[0]) != match[0]:
+        return edit
+    particle = agreeing(edit.text, match[0])
+    return edit if particle == match[0] else Edit(edit.start, match.end(), edit.text + particle)
 
 
 def literally(path: Path, slips: Iterable[Edit], *, is_prose: bool) -> Path:

@@ -3,24 +3,23 @@
 import math
 from collections.abc import Iterator
 from dataclasses import replace
-from os.path import commonprefix
 
-from malmoi.queries.rewrite.one_word import first_change, narrowed, widened
-from malmoi.queries.rewrite.edits import literally
 from malmoi.corpus.letters import letters_of
 from malmoi.korean.jamo import HALF_TYPED, is_korean
-from malmoi.korean.origins import foreignness, looks_foreign, looks_like_a_person
+from malmoi.korean.origins import foreignness, looks_like_a_person
 from malmoi.korean.tails import TAILS
 from malmoi.queries.matching import Matcher
 from malmoi.queries.path import Path, Step
 from malmoi.queries.rewrite.collection import Collection
-from malmoi.queries.rewrite.edits import spliced
+from malmoi.queries.rewrite.edits import literally, spliced
+from malmoi.queries.rewrite.one_word import first_change, narrowed, widened
 from malmoi.queries.rewrite.ranking import Candidate, Features
 from malmoi.queries.rewrite.searches import Searches
 from malmoi.queries.rewrite.thesaurus import synonyms
 
 _COMMONER = 3  # times
-_NEAR,  _FAR = 8, 20  # characters on each side: what is read at least, and at most
+_SAME_SOUND = 0.45  # the most that an edit costs which few people hear
+_NEAR, _FAR = 8, 20  # characters on each side: what is read at least, and at most
 
 
 class Evidence:
@@ -40,9 +39,11 @@ class Evidence:
         if is_inside_a_word:
             own = narrowed(own, text, after)
         typed = text[own.start : own.end].lower()
-        hits_before = self._matcher.hits(literally(before, [own.edit], is_prose=self._matcher.is_prose))
+        hits_before = self._matcher.hits(
+            literally(before, [own.edit], is_prose=self._matcher.is_prose)
+        )
         hits_after = self._matcher.hits(after)
-        counts = [self._occurrences(word) for word in (typed, own.word)]
+        counts = self._occurrences(typed), self._occurrences(own.word)
         if own.reason != "spacing" and not _may_give_way(*counts, hits_before, hits_after):
             return None
         # The hits of an unknown word may be for its scraps, and then it is still worth an offer.
@@ -56,7 +57,7 @@ class Evidence:
             **{f"typed_{name}": value for name, value in old.items()},
             **{f"offered_{name}": value for name, value in new.items()},
             **dict(self._of_the_pair(typed, own.word)),
-            **self.searches.features(text, after.given, typed, own.word),
+            **self.searches.features(text, after.given),
             "gain": max(-15, min(_cost(before) - _cost(after), 25)) / 5,
             "in_prose": self._collection.queries.is_prose,
             "collection_size": self._collection.finder.cost_of(1) / 2 - 7,
@@ -67,11 +68,12 @@ class Evidence:
         }
         if is_inside_a_word:
             features |= _real_words(text, after.given, first_change(own, text))
+            own.may_replace &= not self._is_another_real_word(typed, own.word, features)
             own = widened(own, text, after, self._collection)
         return replace(own, start=own.start + shift, end=own.end + shift, features=features)
 
     def _of_reading(self, path: Path, start: int, end: int, hits: int) -> Features:
-        """What the collection holds of the word from `start` to `end`: alone, with its neighbours, and with all the rest."""
+        """What the collection holds of that word: alone, with its neighbours, and with all the rest."""
         collection = self._collection
         text = path.normalized.text.lower()
         steps = [step for step in path.steps if step.end > start and step.start < end]
@@ -112,6 +114,19 @@ class Evidence:
                 features["written_pieces"] = min(len(written.tags), 6) / 2
         return features
 
+    def _is_another_real_word(self, typed: str, word: str, features: Features) -> bool:
+        """A real word is no slip of its neighbour (발꿈치, 팔꿈치), unless the two sound the same."""
+        if features.get("cost", 0) <= _SAME_SOUND or features.get("are_synonyms"):
+            return False
+        return bool(features["two_real_words"]) or (self._is_real(typed) and self._is_real(word))
+
+    def _is_real(self, word: str) -> bool:
+        """Kiwi also lists many misspelt loanwords, so it only vouches for native ones."""
+        is_native = is_korean(word) and foreignness(word) < 0
+        return word in synonyms() or (
+            is_native and self._collection.dictionary.of(word).is_common_word
+        )
+
     def _occurrences(self, text: str) -> int:
         is_broken = HALF_TYPED.search(text)
         return 0 if is_broken else self._collection.occurrences(letters_of(text.lower()))
@@ -133,7 +148,7 @@ class Evidence:
         }
 
     def _of_the_pair(self, typed: str, word: str) -> Iterator[tuple[str, float]]:
-        """Two spellings of one word are used alike (쥬스, 주스). Two words that only look alike are not (모텔, 모델)."""
+        """Two spellings of one word are used alike (쥬스, 주스), unlike two words (모텔, 모델)."""
         if not is_korean(typed + word):
             return
         yield "are_synonyms", word in synonyms().get(typed, ())
@@ -154,9 +169,13 @@ def _real_words(before: str, after: str, at: int) -> Features:
     """Whether the changed syllable belongs to a word of the thesaurus, as in 스웨트쇼츠 and 스웨트셔츠."""
 
     def longest(text: str) -> str:
-        spans = [(start, end) for start in range(max(at - 3, 0), at + 1) for end in range(at + 1, at + 5)]
+        spans = [
+            (start, end) for start in range(max(at - 3, 0), at + 1) for end in range(at + 1, at + 5)
+        ]
         words = [text[start:end] for start, end in spans if end - start > 1]
-        return max((word for word in words if len(word) > 1 and word in synonyms()), key=len, default="")
+        return max(
+            (word for word in words if len(word) > 1 and word in synonyms()), key=len, default=""
+        )
 
     typed, offered = longest(before), longest(after)
     are_different = bool(typed and offered) and offered not in synonyms()[typed]
@@ -181,5 +200,3 @@ def _window(text: str, candidate: Candidate) -> tuple[int, str]:
     end = (text + " ").find(" ", min(candidate.end + _NEAR, len(text)))
     start = max(start, candidate.start - _FAR)
     return start, text[start : min(end, candidate.end + _FAR)]
-
-

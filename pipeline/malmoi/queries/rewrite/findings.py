@@ -4,12 +4,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from malmoi.queries.rewrite.edits import literally
 from malmoi.queries.matching import Matcher
 from malmoi.queries.path import Path
 from malmoi.queries.rewrite.candidates.meaning import Meaning
 from malmoi.queries.rewrite.collection import Collection
-from malmoi.queries.rewrite.edits import Edit, apply_edits
+from malmoi.queries.rewrite.edits import Edit, apply_edits, literally
 from malmoi.queries.rewrite.guard import Guard
 from malmoi.queries.rewrite.ranking import Candidate
 from malmoi.queries.rewrite.readings import Readings
@@ -70,7 +69,8 @@ class Finder:
         likely = [slip for slip in slips if slip.confidence >= _LIKELY or self._is_sure(slip)]
         doubts = [slip for slip in slips if slip.confidence >= _WORTH_MENTIONING]
         taken: list[Edit | Word | Candidate] = list(ruled)
-        for place in (*likely, *unknown, *doubts):
+        places: list[Word | Candidate] = [*likely, *unknown, *doubts]
+        for place in places:
             if not _is_free(place, taken):
                 continue
             taken.append(place)
@@ -79,9 +79,9 @@ class Finder:
                 yield _by_rule(Edit(place.start, place.end, replacement))
                 continue
             candidates = [own for slip in slips if (own := _within(slip, place, text))]
-            if isinstance(place, Word) and place in unknown[:_MOST_BY_MEANING]:
-                if suggest or place.lemma in synonyms():
-                    candidates = self._with_synonyms(path, place, candidates)
+            is_lacking = place in unknown[:_MOST_BY_MEANING]
+            if isinstance(place, Word) and is_lacking and (suggest or place.lemma in synonyms()):
+                candidates = self._with_synonyms(path, place, candidates)
             best = next(filter(self._is_sure, candidates), None)
             yield Finding(place.start, place.end, best, candidates)
 

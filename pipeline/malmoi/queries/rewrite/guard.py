@@ -8,8 +8,8 @@ from itertools import permutations
 
 from rapidfuzz.distance import Levenshtein
 
-from malmoi.korean.keyboard import keystrokes, to_keys
 from malmoi.korean.jamo import initials, to_jamo
+from malmoi.korean.keyboard import keystrokes, to_keys
 from malmoi.korean.negation import (
     LATIN_NEGATION,
     NEGATE_WHAT_FOLLOWS,

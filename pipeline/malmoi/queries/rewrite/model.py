@@ -1,11 +1,8 @@
 """Rewrites a query: replaces the words that it is sure are wrong, and suggests for the rest."""
 
-from collections.abc import Container, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING, Any
 
-from malmoi.queries.rewrite.variant_groups import VariantGroups
-from malmoi.queries.rewrite.edits import apply_edits
-from malmoi.queries.rewrite.edits import literally
 from malmoi.corpus.index import Index
 from malmoi.queries.heads import Heads
 from malmoi.queries.matching import Matcher
@@ -24,6 +21,7 @@ from malmoi.queries.rewrite.rules import Rules
 from malmoi.queries.rewrite.searches import Searches
 from malmoi.queries.rewrite.settings import RewriteSettings
 from malmoi.queries.rewrite.suggestions import Suggestions
+from malmoi.queries.rewrite.variant_groups import VariantGroups
 from malmoi.store.tables import Tables
 
 if TYPE_CHECKING:
@@ -109,7 +107,9 @@ class Rewriter:
                 {"word": c.word, "reason": c.reason, "confidence": round(c.confidence, 3)}
                 for c in allowed[:_MOST_CANDIDATES]
             ],
-            "blocked": [{"word": c.word, "reason": c.objection} for c in blocked[:_MOST_CANDIDATES]],
+            "blocked": [
+                {"word": c.word, "reason": c.objection} for c in blocked[:_MOST_CANDIDATES]
+            ],
         }
 
     def _in_other_script(self, path: Path, replacement: Candidate) -> Iterator[Candidate]:

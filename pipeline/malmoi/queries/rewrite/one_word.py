@@ -1,7 +1,8 @@
 """Puts a change in terms of the one word that it mends, however the query was spaced and cut."""
 
 from dataclasses import replace
-from os.path import commonprefix
+
+from rapidfuzz.distance import Postfix, Prefix
 
 from malmoi.queries.path import Path
 from malmoi.queries.rewrite.collection import Collection
@@ -9,14 +10,16 @@ from malmoi.queries.rewrite.ranking import Candidate
 
 
 def first_change(candidate: Candidate, text: str) -> int:
-    return candidate.start + len(commonprefix([text[candidate.start : candidate.end], candidate.word]))
+    return candidate.start + Prefix.similarity(
+        text[candidate.start : candidate.end], candidate.word
+    )
 
 
 def narrowed(candidate: Candidate, text: str, after: Path) -> Candidate:
     """To the step that changes: 슬렉스 in 남자슬렉스. A verb and its ending stay whole."""
     first = first_change(candidate, text)
     rests = text[first : candidate.end], candidate.word[first - candidate.start :]
-    last = first + len(rests[1]) - len(commonprefix([rest[::-1] for rest in rests]))
+    last = first + len(rests[1]) - Postfix.similarity(*rests)
     for step in after.steps:
         if step.start <= first and last <= step.end and after.typed(step).lower() == step.term:
             return _moved(candidate, step.start, step.end, text, after)

@@ -3,9 +3,10 @@
 import math
 from collections.abc import Iterator
 from itertools import compress, islice
-from malmoi.queries.rewrite.candidates.spelling import respelt
+
 from malmoi.queries.path import Path
 from malmoi.queries.rewrite.candidates import SOURCES
+from malmoi.queries.rewrite.candidates.spelling import respelt
 from malmoi.queries.rewrite.collection import Collection
 from malmoi.queries.rewrite.evidence import Evidence
 from malmoi.queries.rewrite.ranking import Candidate, network, probabilities
@@ -33,8 +34,9 @@ class Readings:
         """The probability that one word of the collection is another spelling of the other."""
         path = self._collection.queries.path(rare)
         candidate = self.evidence.weighed(path, respelt(rare, usual, self._collection))
-        scores = network("slips").scores([candidate.features] if candidate else [])
-        return sum(probabilities(scores))
+        if not candidate or not candidate.may_replace:
+            return 0.0
+        return probabilities(network("slips").scores([candidate.features]))[0]
 
     def candidates(self, path: Path) -> Iterator[Candidate]:
         return islice((found for source in self._sources for found in source(path)), _MOST_WEIGHED)

@@ -1,20 +1,20 @@
 """A reference model: vectors from elsewhere, which know words that the collection lacks."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 
-from collections.abc import Sequence
-from malmoi.store.tables import Table
-from malmoi.models.vectors.ngram_vectors import matrix_of
 from malmoi.corpus.word_lists import clean
 from malmoi.errors import InputError
 from malmoi.korean.jamo import is_korean
+from malmoi.models.vectors.ngram_vectors import matrix_of
 from malmoi.settings import FileByContent, as_path
 from malmoi.store.folder import Folder
 from malmoi.store.manifest import Output
+from malmoi.store.tables import Table
 from malmoi.support.arrays import Array
 from malmoi.support.files import checksum
 

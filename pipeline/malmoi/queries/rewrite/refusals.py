@@ -1,8 +1,7 @@
 """The pairs that a person has refused. They are never replaced, offered or exported."""
 
 import re
-from collections.abc import Iterable, Sequence
-from dataclasses import replace
+from collections.abc import Iterable
 from itertools import product
 
 from malmoi.korean.particles import stems_of

@@ -5,8 +5,8 @@ from collections import Counter
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from malmoi.korean.origins import ORIGINS
 from malmoi.korean.jamo import SYLLABLES
+from malmoi.korean.origins import ORIGINS
 from malmoi.korean.scripts import WEIGHTS
 from malmoi.korean.sounds import CONFUSIONS, encode
 from malmoi.korean.tags import BOUND_NOUN, NOUNS

@@ -1,24 +1,20 @@
 """Other queries to offer: related queries, and the query without one word."""
 
-from collections import defaultdict
 from collections.abc import Callable, Iterator
-from functools import lru_cache
 from itertools import islice, product
 from typing import Any
 
-from malmoi.queries.rewrite.variant_groups import VariantGroups
 from malmoi.corpus.postings import meet
 from malmoi.korean.negation import NEGATE_WHAT_FOLLOWS, NEGATE_WHAT_PRECEDES
 from malmoi.korean.normalize import masked
 from malmoi.queries.heads import Heads
 from malmoi.queries.matching import Matcher
 from malmoi.queries.path import Path, Step
-from malmoi.queries.reading import QueryWord
 from malmoi.queries.rewrite.collection import Collection
 from malmoi.queries.rewrite.edits import Edit, apply_edits
 from malmoi.queries.rewrite.guard import Guard
 from malmoi.queries.rewrite.thesaurus import thesaurus
-from malmoi.store.tables import Table
+from malmoi.queries.rewrite.variant_groups import VariantGroups
 
 _MOST_RELATED = 5
 _NOUNS_VARIED = 2  # counted from the end, where a Korean query has its head

@@ -120,7 +120,7 @@ def _walk(
     swap: float,
     unfinished: Array,
 ) -> list[tuple[float, int, int, float]]:
-    """A row of the edit table for each depth, filled only between `low` and `high`, where it may still lead to a word."""
+    """A row of the edit table for each depth, filled between `low` and `high`, where it may lead to a word."""
     n = len(text)
     budget, budget_ahead = _by_column(limits, 1, n)
     gain, gain_ahead = _by_column(limits, 2, n)
@@ -179,7 +179,7 @@ def _walk(
                     cost = table[depth, j]
                     merit = gain[j] + bonus[row] - cost
                     if cost <= min(most[j], budget[j]) and merit >= least:
-                        found.append((np.float64(merit), np.int64(row), np.int64(j), np.float64(cost)))
+                        found.append((float(merit), int(row), int(j), float(cost)))
                         if cost > 0:  # else it may be the text itself
                             least = max(least, merit - np.float32(beam))
             low[depth], high[depth] = first, last

@@ -34,7 +34,9 @@ def _in_stretch(stretch: Stretch, collection: Collection) -> Iterator[Word]:
         return
     # A word of the dictionary is one word, even where the path has cut it into known ones.
     is_inflected = any(map(collection.count, stems_of(text))) and collection.occurrences(text)
-    for noun in (text, *reversed(list(stems_of(text)))) if is_korean(text) and not is_inflected else ():
+    for noun in (
+        (text, *reversed(list(stems_of(text)))) if is_korean(text) and not is_inflected else ()
+    ):
         is_word = noun in synonyms() or (
             collection.queries.is_prose and collection.dictionary.of(noun).is_common_word
         )

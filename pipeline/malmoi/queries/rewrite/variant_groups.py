@@ -44,5 +44,7 @@ class VariantGroups:
             is_script = len(latin) == 1
             confidence = self.confidence(latin[0]) if is_script else row["count"] / total
             reason = "script" if is_script else "spelling"
-            others.append({"word": row["word"], "reason": reason, "confidence": round(confidence, 3)})
+            others.append(
+                {"word": row["word"], "reason": reason, "confidence": round(confidence, 3)}
+            )
         return others

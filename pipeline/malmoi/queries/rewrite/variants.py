@@ -1,6 +1,5 @@
 """Finds the spellings of one word that the collection holds side by side: 메시지 and 메세지, 나이키 and nike."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any
@@ -10,8 +9,8 @@ import pyarrow as pa
 
 from malmoi.corpus.term_ids import TermIds, term_id_shards
 from malmoi.korean.jamo import is_korean
+from malmoi.korean.origins import looks_foreign, looks_like_a_person
 from malmoi.korean.scripts import in_hangul_among
-from malmoi.korean.origins import foreignness, looks_foreign, looks_like_a_person
 from malmoi.korean.tags import is_noun
 from malmoi.queries.rewrite.guard import Guard
 from malmoi.queries.rewrite.settings import RewriteSettings
@@ -89,7 +88,9 @@ def _close_spellings(spellings: pa.Table) -> Iterator[tuple[str, str]]:
 
     for head in filter(may_vary, top(counts, _HEADS).tolist()):
         is_loanword = looks_foreign(words[head])
-        for _, row, _, cost in trie.near(sounds[head], _SAME_LOANWORD if is_loanword else _SAME_SOUND):
+        for _, row, _, cost in trie.near(
+            sounds[head], _SAME_LOANWORD if is_loanword else _SAME_SOUND
+        ):
             a, b = words[head], words[row]
             # 마리아 and 마리오 are two names, and 드라마틱 is not 드라마.
             is_other_word = cost > _SAME_SOUND and (len(a) == 3 and "NNP" in (pos[head], pos[row]))

@@ -1,6 +1,5 @@
 """`build.search`: reads the query, chooses among its readings, ranks the documents and shows them."""
 
-import math
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -10,20 +9,19 @@ import pyarrow as pa
 
 from malmoi.corpus.index import Index
 from malmoi.corpus.slots import Slots
-from malmoi.korean.jamo import is_korean
 from malmoi.models.tfidf.ranking import Ranker as TextbookRanker
 from malmoi.queries.heads import Heads
 from malmoi.queries.matching import Matcher
 from malmoi.queries.path import Path
 from malmoi.queries.reading import QueryReader
-from malmoi.queries.rewrite.edits import Edit, apply_edits
+from malmoi.queries.rewrite.edits import apply_edits
+from malmoi.queries.rewrite.findings import applied
+from malmoi.queries.rewrite.ranking import Candidate
 from malmoi.queries.search.filters import Documents, Where
 from malmoi.queries.search.names import OtherScript
 from malmoi.queries.search.nearness import Nearness
 from malmoi.queries.search.ranking import ALL, EXACT, LONGEST_SHORT_QUERY, Ranker
 from malmoi.queries.search.script_readings import Reading, ScriptReadings
-from malmoi.queries.rewrite.findings import applied
-from malmoi.queries.rewrite.ranking import Candidate
 from malmoi.queries.search.stand_ins import StandIns
 from malmoi.queries.search.twins import twins_of
 from malmoi.support.arrays import Array
@@ -161,7 +159,9 @@ class Searcher:
         is_likelier = query != path.given or (offers and offers[0].confidence > _LIKELIER)
         typed = self._rewriter.finder.as_typed(path, findings)
         if query != path.given and not self._matcher.hits(typed):
-            return _Read(query, paths[0], paths[0], [*others, *map(self._matcher.letters, paths[1:])])
+            return _Read(
+                query, paths[0], paths[0], [*others, *map(self._matcher.letters, paths[1:])]
+            )
         others += map(self._matcher.letters, paths)
         return _Read(query, paths[0] if is_likelier else path, typed, others)
 

@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from malmoi.korean.tails import TAILS
-from malmoi.queries.path import Path
 from malmoi.korean.jamo import is_korean
-from malmoi.korean.origins import foreignness, looks_foreign, looks_like_a_person
+from malmoi.korean.origins import looks_foreign
 from malmoi.korean.tags import NO_TAG, NOMINALS, PREDICATES
+from malmoi.korean.tails import TAILS
 from malmoi.models.vectors.finishing import unit
+from malmoi.queries.path import Path
 from malmoi.queries.rewrite.collection import Collection
 from malmoi.queries.rewrite.ranking import Candidate, network, probabilities
 from malmoi.queries.rewrite.reference import Reference
@@ -94,7 +94,9 @@ class Meaning:
         """The words that some evidence puts forward, and a column for each feature."""
         analysis = self._dictionary.of(word)
         is_verb = word.endswith("다") and analysis.tags[-1][0] == "E"
-        overlap, holders_vector = self._syllables.shared(word.removesuffix("다") if is_verb else word)
+        overlap, holders_vector = self._syllables.shared(
+            word.removesuffix("다") if is_verb else word
+        )
         listed = synonyms().get(word, {})
         linked: dict[str, float] = {}  # the synonyms of its synonyms
         for between, strength in listed.items():
@@ -178,7 +180,9 @@ class Meaning:
 
     @cached_property
     def _is_verb(self) -> Array:
-        return np.array([self._collection.lexicon.pos[row] in PREDICATES for row in self._ids], bool)
+        return np.array(
+            [self._collection.lexicon.pos[row] in PREDICATES for row in self._ids], bool
+        )
 
     @cached_property
     def _is_name(self) -> Array:

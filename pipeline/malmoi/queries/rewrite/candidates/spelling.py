@@ -9,11 +9,11 @@ from rapidfuzz.distance import OSA
 
 from malmoi.korean.jamo import LOOSE_VOWEL, initials, is_korean, to_jamo
 from malmoi.korean.keyboard import compose, keystrokes
-from malmoi.korean.origins import foreignness, looks_foreign, looks_like_a_person
-from malmoi.korean.sounds import consonants, encode, sizes
+from malmoi.korean.origins import foreignness
+from malmoi.korean.sounds import NATS_PER_SLIP, consonants, encode, sizes
 from malmoi.korean.tails import TAILS
 from malmoi.queries.path import GRAMMAR_COST, Path
-from malmoi.queries.rewrite.collection import NATS_PER_SLIP, Collection, Spellings
+from malmoi.queries.rewrite.collection import Collection, Spellings
 from malmoi.queries.rewrite.edits import Edit, spliced
 from malmoi.queries.rewrite.ranking import Candidate, Features
 from malmoi.queries.rewrite.stretches import Stretch, stretches
@@ -57,7 +57,9 @@ class Spelling:
             is_usual = cost <= _USUAL_COST or self._is_prose
             is_likely = is_usual or gain >= max(_ENOUGH_GAIN, found[0][0] - _BEAM / 2)
             is_likely &= len(edit.text) > 1
-            if changed not in seen and (is_likely or occurrences(changed) > occurrences(stretch.text)):
+            if changed not in seen and (
+                is_likely or occurrences(changed) > occurrences(stretch.text)
+            ):
                 yield gain, cost, edit
             seen.add(changed)
 
