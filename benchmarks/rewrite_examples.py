@@ -158,6 +158,14 @@ def listed_mistakes(build, least, weight):
         yield from mistake(build, *in_context(build, wrong, right), weight / 2)
 
 
+def held_misspellings(build, weight):
+    """Listed ones that the collection holds too, though far less often than the right spelling."""
+    held = counts(build)
+    for wrong, right in listed_misspellings():
+        if 0 < 3 * held.get(wrong, 0) <= held.get(right, 0):
+            yield from mistake(build, wrong, right, weight)
+
+
 def correct_queries(build, names, runs, seed):
     fitting = [name for name in unseen_names(build) if half(name) == "fit"]
     for name in choose.sample(fitting, min(len(fitting), names)):
@@ -193,6 +201,7 @@ def on_wikipedia():
     choose.seed(1)
     build = corpus_build("wiki")
     yield from listed_mistakes(build, least=3, weight=2)
+    yield from held_misspellings(build, 1.0)
     yield from made_up_mistakes(build, 500)
     yield from correct_queries(build, 2500, 3500, seed=1)
     without_probes = build_without_probes()
@@ -210,6 +219,7 @@ def on_the_reviews():
             yield from mistake(build, typed, right, weight)
             yield from mistake(build, before + typed + after, before + right + after, weight)
     yield from listed_mistakes(build, least=3, weight=1)
+    yield from held_misspellings(build, 1.0)
     yield from made_up_mistakes(build, 300)
     # Reviews hold words on the wrong layout, which teach that being held does not make one right.
     held = counts(build)
@@ -246,6 +256,7 @@ def on_the_shop():
             yield with_usual_spelling(example)
     evidence.searches = without_log
     yield from real_words_in_a_neighbours_place(build, 12_000)
+    yield from held_misspellings(build, 2.0)
     yield from made_up_mistakes(build, 400)
 
 

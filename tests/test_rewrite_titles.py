@@ -36,6 +36,8 @@ PRODUCTS = {
     "에어팟 2 케이스": 20,
     "나이키 운동화": 60,
     "무선 이어폰": 30,
+    "에어팟프로 10 xl bb mm": 30,
+    "에어팟 프로 키링": 40,
     "잔치 국수": 20,
     "coffee 머그": 10,
     "스웨트셔츠": 40,
@@ -94,6 +96,22 @@ def test_initials_and_merged_keys_have_their_candidates(shop, typed, meant):
     assert meant in offered(shop.rewrite(typed))
 
 
+@pytest.mark.parametrize(
+    "query",
+    [
+        "에어팟 프로",
+        "케이스 1 0",
+        "나이 010-1234-5678 키",
+        "나이 a@b.co 키",
+        "케이스 티",
+        "ㅠㅠ",
+        "ㅡㅡ",
+    ],
+)
+def test_words_numbers_and_emoticons_stay_as_typed(shop, query):
+    assert shop.rewrite(query)["rewritten"] == query
+
+
 def test_a_word_is_corrected_and_not_the_string_that_it_is_glued_into(shop):
     (word,) = shop.rewrite("남자슬렉스")["unknown"]
     assert (word["text"], word["start"], word["replacement"]) == ("슬렉스", 2, "슬랙스")
@@ -128,6 +146,20 @@ def test_a_protected_word_and_a_rule_hold_inside_an_unspaced_query(tmp_path):
     built = build_titles(tmp_path, protected=["슬렉스"], rules={"카뮬라": "나이키"})
     assert built.rewrite("남자슬렉스")["rewritten"] == "남자슬렉스"
     assert built.rewrite("카뮬라운동화")["rewritten"] == "나이키운동화"
+
+
+def test_a_protected_word_is_not_found_by_chance(tmp_path):
+    built = build_titles(tmp_path, protected=["자슬렉", "vk"])
+    assert built.rewrite("남자 슬렉스")["rewritten"] == "남자 슬랙스"
+    assert built.rewrite("dpdjvkt")["rewritten"] == "에어팟"
+
+
+@pytest.mark.parametrize("pair", ["남자슬렉스,남자슬랙스", "슬렉스,슬랙스", "슬렉,슬랙"])
+def test_a_refusal_holds_however_much_of_the_word_it_spells_out(tmp_path, pair):
+    review = tmp_path / "review.csv"
+    review.write_text(f"decision,typed,replacement,kind\nrefuse,{pair},rewrite\n", encoding="utf-8")
+    built = build_titles(tmp_path / "out", review=review)
+    assert built.rewrite("남자슬렉스")["rewritten"] == "남자슬렉스"
 
 
 def test_a_log_tells_a_name_from_a_slip(shop, tmp_path):

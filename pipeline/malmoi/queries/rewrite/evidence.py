@@ -9,12 +9,13 @@ from malmoi.korean.jamo import HALF_TYPED, is_korean
 from malmoi.korean.origins import foreignness, looks_like_a_person
 from malmoi.korean.tails import TAILS
 from malmoi.queries.matching import Matcher
-from malmoi.queries.path import Path, Step
+from malmoi.queries.path import Path
 from malmoi.queries.rewrite.collection import Collection
 from malmoi.queries.rewrite.edits import literally, spliced
 from malmoi.queries.rewrite.one_word import first_change, narrowed, widened
 from malmoi.queries.rewrite.ranking import Candidate, Features
 from malmoi.queries.rewrite.searches import Searches
+from malmoi.queries.rewrite.stretches import is_scrap
 from malmoi.queries.rewrite.thesaurus import synonyms
 
 _COMMONER = 3  # times
@@ -35,7 +36,7 @@ class Evidence:
         read = self._collection.queries.path
         before = path if text == path.normalized.text else read(text)
         after = read(spliced(text, own.edit))
-        is_inside_a_word = candidate.reason in ("spelling", "spacing")
+        is_inside_a_word = candidate.reason == "spelling"
         if is_inside_a_word:
             own = narrowed(own, text, after)
         typed = text[own.start : own.end].lower()
@@ -102,7 +103,7 @@ class Evidence:
             "steps": min(len(steps), 4),
             "unknown_steps": any(step.kind == "unknown" for step in steps),
             "lone_syllables": min(sum(len(step.term) == 1 for step in steps), 2),
-            "unknown_elsewhere": any(map(_is_doubtful, others)),
+            "unknown_elsewhere": any(map(is_scrap, others)),
             "length": math.log(max(end - start, 1) / 3),
             "neighbours": len(left) + len(right),
         }
@@ -184,10 +185,6 @@ def _real_words(before: str, after: str, at: int) -> Features:
         "offered_real_word": len(offered) / 2,
         "two_real_words": are_different and len(typed) == len(offered),
     }
-
-
-def _is_doubtful(step: Step) -> bool:
-    return step.kind == "unknown" or len(step.term) == 1
 
 
 def _cost(path: Path) -> float:

@@ -104,15 +104,14 @@ class Finder:
     def guarded(self, text: str, candidate: Candidate, lemma: str = "") -> Candidate:
         """A blocked candidate keeps its share: a word so near its opposite is probably meant as typed."""
         typed = text[candidate.start : candidate.end].lower()
-        if self._refusals.forbid(typed, candidate.word):
+        if self._refusals.forbid_edit(text, candidate.edit):
             return replace(candidate, objection="refused")
         by_meaning = candidate.reason == "meaning"
         objection = self._guard.objection(lemma or typed, candidate.word, by_meaning=by_meaning)
         return replace(candidate, objection=objection) if objection else candidate
 
     def _is_sure(self, candidate: Candidate) -> bool:
-        is_allowed = candidate.may_replace and not candidate.objection
-        return is_allowed and candidate.confidence >= self._threshold
+        return candidate.is_allowed and candidate.confidence >= self._threshold
 
     def as_typed(self, path: Path, findings: Sequence[Finding]) -> Path:
         """The reading whose documents hold the query before it is rewritten."""

@@ -26,11 +26,15 @@ class Candidate:
     features: Features = field(default_factory=dict)
     confidence: float = 0.0
     objection: str | None = None
-    may_replace: bool = True
+    may_replace: bool = True  # else it is only offered
 
     @property
     def edit(self) -> Edit:
         return Edit(self.start, self.end, self.word)
+
+    @property
+    def is_allowed(self) -> bool:
+        return self.may_replace and not self.objection
 
 
 class Network(NamedTuple):

@@ -13,6 +13,7 @@ from malmoi.queries.rewrite.settings import RewriteSettings
 _SLIP_RATIO = 30
 _PUNCTUATION = re.compile(r"(\W*)(.*?)\W*")
 _WORD = re.compile(r"\S+")
+_TWO_LATIN_LETTERS = re.compile("[A-Za-z]{2}")
 
 
 class Rules:
@@ -77,4 +78,13 @@ class Rules:
         for length in self._protected_lengths:
             for first in range(len(letters) - length + 1):
                 if letters[first : first + length] in self._protected:
-                    yield Edit(places[first], places[first + length - 1] + 1, "")
+                    start, end = places[first], places[first + length - 1] + 1
+                    if not _is_chance(text, start, end):
+                        yield Edit(start, end, "")
+
+
+def _is_chance(text: str, start: int, end: int) -> bool:
+    """Whether these letters are the ends of two words (도김 in 제주도 김치), or cut a Latin one."""
+    spans_words = " " in text[start:end] and text[start - 1 : start].isalpha()
+    edges = text[max(start - 1, 0) : start + 1], text[end - 1 : end + 1]
+    return spans_words or any(map(_TWO_LATIN_LETTERS.fullmatch, edges))

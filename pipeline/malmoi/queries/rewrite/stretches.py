@@ -33,6 +33,11 @@ def stretches(path: Path) -> Iterator[Stretch]:
             yield Stretch(start, match[0].lower(), [_bare(step, path) for step in steps])
 
 
+def is_scrap(step: Step) -> bool:
+    """What a path makes of a word that it does not know."""
+    return step.kind == "unknown" or len(step.term) == 1
+
+
 def _bare(step: Step, path: Path) -> Step:
     """Kiwi's 폭로 in 폭로했다 reaches over the 했."""
     is_longer = step.kind in ("word", "unknown") and path.typed(step).startswith(step.term)

@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from malmoi.korean.jamo import is_korean
 from malmoi.korean.particles import stems_of
-from malmoi.queries.path import Path, Step
+from malmoi.queries.path import Path
 from malmoi.queries.rewrite.collection import Collection
-from malmoi.queries.rewrite.stretches import EMOTICON, Stretch, stretches
+from malmoi.queries.rewrite.stretches import EMOTICON, Stretch, is_scrap, stretches
 from malmoi.queries.rewrite.thesaurus import synonyms
 
 
@@ -46,9 +46,9 @@ def _in_stretch(stretch: Stretch, collection: Collection) -> Iterator[Word]:
     if collection.occurrences(text):
         return
 
-    for is_scrap, group in groupby(stretch.steps, _is_scrap):
+    for are_scraps, group in groupby(stretch.steps, is_scrap):
         steps = list(group)
-        if not is_scrap or (len(steps) == 1 and steps[0].kind != "unknown"):
+        if not are_scraps or (len(steps) == 1 and steps[0].kind != "unknown"):
             continue
         start, end = max(steps[0].start, stretch.start), min(steps[-1].end, stretch.end)
         if end - start == 1 and len(stretch.steps) == 2:  # the 비 of 비흡연
@@ -58,7 +58,3 @@ def _in_stretch(stretch: Stretch, collection: Collection) -> Iterator[Word]:
             yield Word(start, stretch.end, steps[0].term)
         elif typed and not collection.occurrences(typed):
             yield Word(start, end, typed)
-
-
-def _is_scrap(step: Step) -> bool:
-    return step.kind == "unknown" or len(step.term) == 1

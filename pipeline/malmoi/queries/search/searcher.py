@@ -48,8 +48,8 @@ class _Read(NamedTuple):
 
 
 def _is_worth_searching(candidate: Candidate) -> bool:
-    is_allowed = candidate.may_replace and not candidate.objection
-    return is_allowed and candidate.confidence >= _MAY_BE_MEANT
+
+    return candidate.is_allowed and candidate.confidence >= _MAY_BE_MEANT
 
 
 class Searcher:

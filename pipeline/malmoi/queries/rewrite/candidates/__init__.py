@@ -1,4 +1,7 @@
-"""The sources of candidates, a file each. A new one that takes the query for mistyped is added to SOURCES."""
+"""The sources of candidates, a file each.
+
+A new one is added to SOURCES. Then benchmarks/fit_rewrite.py gives its features their weights.
+"""
 
 from collections.abc import Callable, Iterable
 

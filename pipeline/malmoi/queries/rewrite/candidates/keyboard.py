@@ -9,6 +9,7 @@ from malmoi.korean.keyboard import from_keys, keystrokes, to_keys
 from malmoi.queries.path import Path
 from malmoi.queries.rewrite.collection import Collection
 from malmoi.queries.rewrite.ranking import Candidate
+from malmoi.queries.rewrite.stretches import EMOTICON
 
 _LETTERS = re.compile(f"[{SYLLABLES}ㄱ-ㅣA-Za-z]{{1,60}}")
 _LATIN = re.compile("[A-Za-z]+")
@@ -24,6 +25,8 @@ class Keyboard:
         text = path.normalized.text
         for match in _LETTERS.finditer(text):
             typed = match[0]
+            if EMOTICON.fullmatch(typed):
+                continue
             yield from self._in_latin(typed, match.start())
             found = list(self._in_hangul(typed, match.start()))
             if not found and text[match.end() : match.end() + 1].isdigit():
@@ -62,4 +65,5 @@ class Keyboard:
                     "to_latin_loose_vowel": bool(LOOSE_VOWEL.search(typed)),
                     "to_latin_keys": math.log(len(word) / 6),
                 }
-                yield Candidate(start, start + len(typed), word, "keyboard", features)
+                end = start + len(typed)
+                yield Candidate(start, end, word, "keyboard", features, may_replace=len(typed) > 1)

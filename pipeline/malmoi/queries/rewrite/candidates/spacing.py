@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator
 
-from malmoi.queries.path import Path
+from malmoi.queries.path import Path, Step
 from malmoi.queries.rewrite.collection import Collection
 from malmoi.queries.rewrite.ranking import Candidate
 
@@ -15,8 +15,8 @@ class Spacing:
     def __call__(self, path: Path) -> Iterator[Candidate]:
         for step in path.steps:
             pieces = path.typed(step).lower().split()
-            if len(pieces) > 1 and step.kind == "word" and "".join(pieces) == step.term:
-                counts = list(map(self._collection.count, pieces))
+            counts = list(map(self._collection.count, pieces)) if len(pieces) > 1 else []
+            if counts and self._is_broken_word(path, step, pieces, min(counts)):
                 apart = sum(self._collection.finder.cost_of(count + 0.1) for count in counts)
                 features = {
                     "spacing": 1.0,
@@ -26,3 +26,10 @@ class Spacing:
                 }
                 word = "".join(path.typed(step).split())
                 yield Candidate(step.start, step.end, word, "spacing", features)
+
+    def _is_broken_word(self, path: Path, step: Step, pieces: list[str], rarest: int) -> bool:
+        """Not two words (에어팟 프로), two numbers, or the sides of a masked telephone number."""
+        given = path.given[slice(*path.normalized.span(step.start, step.end))]
+        is_word = step.kind == "word" and "".join(pieces) == step.term
+        has_scrap = rarest < self._collection.count(step.term) or min(map(len, pieces)) == 1
+        return is_word and has_scrap and "".join(given.split()).isalpha()

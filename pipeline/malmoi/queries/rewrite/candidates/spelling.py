@@ -16,7 +16,7 @@ from malmoi.queries.path import GRAMMAR_COST, Path
 from malmoi.queries.rewrite.collection import Collection, Spellings
 from malmoi.queries.rewrite.edits import Edit, spliced
 from malmoi.queries.rewrite.ranking import Candidate, Features
-from malmoi.queries.rewrite.stretches import Stretch, stretches
+from malmoi.queries.rewrite.stretches import Stretch, is_scrap, stretches
 from malmoi.queries.rewrite.trie import End
 
 # These only choose the candidates that are worth weighing. Their unit is that of a path's cost.
@@ -97,7 +97,7 @@ class Spelling:
                     continue
             if self._is_prose and end == len(text):  # its ending may be what is wrong
                 cost = max(cost, self._cost_of(self._collection.occurrences(text[start:]) + 0.1))
-            is_broken = any(step.kind == "unknown" or len(step.term) == 1 for step in steps)
+            is_broken = any(map(is_scrap, steps))
             if cost > _SURE and (len(steps) <= 3 or is_broken):
                 is_word = start == 0 and (end == len(text) or text[end:] in TAILS)
                 yield end - start, round(min(cost, most)), is_word and (is_broken or self._is_prose)
