@@ -12,7 +12,9 @@ def figures(build, cases):
     repaired, wrongly, damaged = [], [], []
     for before, typed, after, right in cases:
         result = build.rewrite(before + typed + after)["rewritten"]
-        word = result.split()[len(before.split())]
+        words = result.split()
+        is_joined = len(words) < len((before + typed + after).split())
+        word = result if is_joined else words[len(before.split())]
         word = word.removesuffix(after.partition(" ")[0])
         if typed == right:
             damaged.append(word != typed)

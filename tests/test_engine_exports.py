@@ -25,6 +25,7 @@ TEXTS = [
         "여행가방을 샀어요.",
     ]
     * 6,
+    *["초콜릿 향이 좋아요."] * 6,
     *["초콜렛 선물을 받았어요.", "초코렛 포장이 예뻐요."] * 2,
     "비회원으로 주문했어요.",
     "회원 가입을 했어요.",
@@ -114,7 +115,7 @@ def test_protected_words_are_not_exported(shop, export):
 
 def test_nothing_private_is_exported(shop, export, tmp_path):
     rules, _ = export(shop(), "게스트하 010-2345-6789 우스", "ghxpf kim@example.com 900101-1234567")
-    assert rules[:2] == ["ghxpf => ghxpf, 호텔", "게스트하 우스 => 게스트하 우스, 게스트하우스"]
+    assert rules == ["ghxpf => ghxpf, 호텔", GROUP]
     for name in ("synonyms.txt", "synonyms.review.csv"):
         assert not re.search(
             "2345|kim|example|900101", (tmp_path / name).read_text(encoding="utf-8")

@@ -137,7 +137,7 @@ def test_a_failed_build_leaves_the_live_one(sample, out, reviews):
         malmoi.build(reviews[:700], out=out, watcher=Failing(), **COLUMNS)
     assert_same_tables(malmoi.load(out), sample)
     resumed = malmoi.build(reviews[:700], out=out, **COLUMNS)
-    assert stages_in("reused", resumed) == {"documents", "morphemes", "terms", "lm"}
+    assert stages_in("reused", resumed) == {"documents", "morphemes", "terms", "letters", "lm"}
     assert len(malmoi.load(out).table("documents")) == 700
     assert len(malmoi.load(out, build=sample.id).table("documents")) == 800
 

@@ -70,6 +70,7 @@ class Evidence:
         if is_inside_a_word:
             features |= _real_words(text, after.given, first_change(own, text))
             own.may_replace &= not self._is_another_real_word(typed, own.word, features)
+        if is_inside_a_word or own.reason == "spacing":
             own = widened(own, text, after, self._collection)
         return replace(own, start=own.start + shift, end=own.end + shift, features=features)
 

@@ -126,7 +126,9 @@ class Finder:
             before = self._matcher.hits(read(applied(path, by_rule)))
         else:
             before = self._matcher.hits(self.as_typed(path, found))
-        return self._matcher.hits(read(applied(path, by_rule + found))) < before
+        after = self._matcher.hits(read(applied(path, by_rule + found)))
+        loses_all = not after and not by_rule and self._matcher.hits(path) > 0
+        return after < before or loses_all
 
 
 def applied(path: Path, findings: Sequence[Finding]) -> str:

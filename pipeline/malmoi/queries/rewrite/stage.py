@@ -86,6 +86,7 @@ REWRITE = Stage(
         "words": ("word", "count", "parts"),
         "letters": ("letters", "marks"),
     },
+    optional=("letters",),  # so that --only keeps an output of 0.1.0, which had none
     writes={
         "spellings": SPELLINGS,
         "inflections": INFLECTIONS,

@@ -3,6 +3,8 @@
 import math
 from collections.abc import Iterator
 
+from malmoi.korean.jamo import is_korean
+from malmoi.korean.normalize import masked
 from malmoi.queries.path import Path, Step
 from malmoi.queries.rewrite.collection import Collection
 from malmoi.queries.rewrite.ranking import Candidate
@@ -31,5 +33,8 @@ class Spacing:
         """Not two words (에어팟 프로), two numbers, or the sides of a masked telephone number."""
         given = path.given[slice(*path.normalized.span(step.start, step.end))]
         is_word = step.kind == "word" and "".join(pieces) == step.term
-        has_scrap = rarest < self._collection.count(step.term) or min(map(len, pieces)) == 1
-        return is_word and has_scrap and "".join(given.split()).isalpha()
+        has_scrap = not rarest or min(map(len, pieces)) == 1
+        is_usual = self._collection.count(step.term) > 1  # once may be another's slip
+        return (
+            is_word and has_scrap and is_usual and is_korean(step.term) and masked(given) == given
+        )
