@@ -4,11 +4,13 @@ import ctypes
 import gc
 import os
 import sys
-from collections.abc import Iterator
-from concurrent.futures import Executor
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import TypeVar
 
 import pyarrow as pa
 
@@ -17,6 +19,10 @@ from malmoi.errors import InputError, MalmoiError
 _CONTAINER_LIMITS = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes")
 _SECONDS_TO_CONNECT = 10
 _SECONDS_FOR_A_WORKER = 60
+_MEMORY_PER_ITEM = 500_000_000  # of the budget; working on a shard takes up to a third of that
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
 
 
 def all_cores() -> int:
@@ -51,6 +57,40 @@ class Machine:
     workers: int = field(default_factory=all_cores)
     memory: int = field(default_factory=half_the_memory)  # bytes
     cluster: str | None = None  # a Dask scheduler's address
+
+    def map(self, function: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
+        """In order, on this machine's threads or on the cluster's. Only a few items are under way at once.
+
+        For a cluster, the function must be one of a module or a `partial` of one, and touch no file.
+        """
+        if self.workers == 1 and not self.cluster:
+            yield from map(function, items)
+            return
+        with on_cluster(self.cluster) if self.cluster else self._on_threads() as (executor, slots):
+            yield from in_order(executor, function, items, ahead=min(slots, self._most_items) + 1)
+
+    @property
+    def _most_items(self) -> int:
+        return max(1, self.memory // _MEMORY_PER_ITEM)
+
+    @contextmanager
+    def _on_threads(self) -> Iterator[tuple[Executor, int]]:
+        threads = min(self.workers, self._most_items)
+        with ThreadPoolExecutor(threads) as executor:
+            yield executor, threads
+
+
+def in_order(
+    executor: Executor, function: Callable[[Item], Result], items: Iterable[Item], ahead: int
+) -> Iterator[Result]:
+    """`Executor.map` would take in all the items at once."""
+    queued: deque[Future[Result]] = deque()
+    for item in items:
+        queued.append(executor.submit(function, item))
+        if len(queued) >= ahead:
+            yield queued.popleft().result()
+    while queued:
+        yield queued.popleft().result()
 
 
 @contextmanager
