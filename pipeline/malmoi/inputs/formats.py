@@ -1,7 +1,9 @@
 """Tells a file's format from its name, and hands its bytes to the right reader."""
 
 import re
-from pathlib import PurePath
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path, PurePath
 
 import pyarrow as pa
 
@@ -14,7 +16,7 @@ from malmoi.inputs.readers.typed import read_parquet
 from malmoi.inputs.readers.wiki import is_wiki, read_wiki
 from malmoi.inputs.readers.workbook import read_workbook
 from malmoi.inputs.settings import DocumentsSettings, Format
-from malmoi.inputs.text import decode
+from malmoi.inputs.text import Opener, decode
 
 SUFFIXES: dict[str, Format] = {
     **{
@@ -37,19 +39,23 @@ def format_of(name: str) -> Format | None:
     return "wiki" if _WIKI_EXTRACT.fullmatch(path.name) else SUFFIXES.get(path.suffix)
 
 
-def read_file(data: bytes, name: str, settings: DocumentsSettings) -> list[Rows]:
+def read_file(file: Path | Opener, name: str, settings: DocumentsSettings) -> Iterator[Rows]:
+    """In batches. `name` tells the format and the compression, and stands in messages."""
+    opener: Opener = partial(file.open, "rb") if isinstance(file, Path) else file
     kind = settings.format or format_of(name)
     if kind is None:
         raise InputError(
             f"{name} does not end in {', '.join(SUFFIXES)}. "
             "Rename it, or pass --set documents.format=csv (or tsv, json, text, wiki, parquet, excel)."
         )
-    data = decompressed(data, name)
+    with opener() as stream:
+        data = decompressed(stream.read(), name)
     if kind == "excel":
-        return read_workbook(data, name, settings)
-    if kind == "parquet":
-        return [read_parquet(data, name)]
-    return [_read_text(decode(data, name, settings.encoding), name, kind, settings)]
+        yield from read_workbook(data, name, settings)
+    elif kind == "parquet":
+        yield read_parquet(data, name)
+    else:
+        yield _read_text(decode(data, name, settings.encoding), name, kind, settings)
 
 
 def decompressed(data: bytes, name: str) -> bytes:

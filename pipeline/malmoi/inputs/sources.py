@@ -2,9 +2,10 @@
 
 import glob
 import hashlib
+import io
 import os
 import unicodedata
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path, PurePosixPath
@@ -31,7 +32,7 @@ _FORMS: tuple[Literal["NFC", "NFD"], ...] = ("NFC", "NFD")
 class Source:
     name: str  # relative to the folder that holds all sources, so that moving them changes nothing
     checksum: str
-    read: Callable[[DocumentsSettings], list[Rows]]
+    read: Callable[[DocumentsSettings], Iterator[Rows]]  # batches of a table have the same `part`
 
 
 def frame_source(frame: "pd.DataFrame") -> Source:
@@ -40,7 +41,7 @@ def frame_source(frame: "pd.DataFrame") -> Source:
     for name, digest in digests.items():
         digest.update(rows.table[name])
     content = fingerprint({name: digest.hexdigest() for name, digest in digests.items()})
-    return Source("DataFrame", content, lambda settings: [rows])
+    return Source("DataFrame", content, lambda settings: iter([rows]))
 
 
 def file_sources(
@@ -77,7 +78,9 @@ def file_sources(
 
 def _source(given_name: str, content: str, read: Callable[[], bytes]) -> Source:
     name = unicodedata.normalize("NFC", storable(given_name))
-    return Source(name, content, lambda settings: read_file(read(), name, settings))
+    return Source(
+        name, content, lambda settings: read_file(lambda: io.BytesIO(read()), name, settings)
+    )
 
 
 def _checksum(path: Path) -> str:

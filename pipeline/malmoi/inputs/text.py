@@ -2,9 +2,15 @@
 
 import codecs
 import re
+from collections.abc import Callable
+from contextlib import AbstractContextManager
 from pathlib import Path
+from typing import IO
 
 from malmoi.errors import InputError
+
+# Opens a file at its start, and may be called several times. Only Parquet needs to seek in it.
+Opener = Callable[[], AbstractContextManager[IO[bytes]]]
 
 _EMPTY = (b"", codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 _UNMARKED_UTF16 = re.compile("[^\0]\0[^\0]\0|\n\0")  # but not the padding after a value
