@@ -4,7 +4,7 @@ import sys
 import time
 
 from rich.console import Console
-from rich.progress import BarColumn, Progress, TaskProgressColumn, TimeRemainingColumn
+from rich.progress import BarColumn, Progress, TaskID, TaskProgressColumn, TimeRemainingColumn
 
 from malmoi.cli.output import printable
 from malmoi.store.progress import StageResult, Watcher
@@ -14,16 +14,17 @@ _SECONDS_BETWEEN_LINES = 10
 
 class LogLines(Watcher):
     def __init__(self) -> None:
-        self._started = self._last_line = time.monotonic()
+        self._started: dict[str, float] = {}
+        self._last_line: dict[str, float] = {}
 
     def started(self, stage: str) -> None:
-        self._started = self._last_line = time.monotonic()
+        self._started[stage] = self._last_line[stage] = time.monotonic()
 
     def progressed(self, stage: str, done: float, total: float) -> None:
         now = time.monotonic()
-        if 0 < done < total and now - self._last_line >= _SECONDS_BETWEEN_LINES:
-            self._last_line = now
-            elapsed = now - self._started
+        if 0 < done < total and now - self._last_line[stage] >= _SECONDS_BETWEEN_LINES:
+            self._last_line[stage] = now
+            elapsed = now - self._started[stage]
             remaining = elapsed * (total / done - 1)
             self._say(f"{stage:<10} {done / total:.0%}, about {remaining:,.0f} s left")
 
@@ -48,11 +49,10 @@ class LogLines(Watcher):
 
 
 class Bar(LogLines):
-    def __init__(self) -> None:
-        self._bar: Progress | None = None
+    """One for each running stage."""
 
-    def started(self, stage: str) -> None:
-        self._bar = Progress(
+    def __init__(self) -> None:
+        self._bars = Progress(
             "{task.description:<10}",
             BarColumn(),
             TaskProgressColumn(),
@@ -61,21 +61,22 @@ class Bar(LogLines):
             transient=True,
             redirect_stdout=False,
         )
-        self._task = self._bar.add_task(stage, total=None)
-        self._bar.start()
+        self._tasks: dict[str, TaskID] = {}
+
+    def started(self, stage: str) -> None:
+        self._tasks[stage] = self._bars.add_task(stage, total=None)
+        self._bars.start()
 
     def progressed(self, stage: str, done: float, total: float) -> None:
-        if self._bar:
-            self._bar.update(self._task, completed=done, total=total)
+        self._bars.update(self._tasks[stage], completed=done, total=total)
 
     def finished(self, stage: str, result: StageResult) -> None:
-        self.close()
+        if stage in self._tasks:
+            self._bars.remove_task(self._tasks.pop(stage))
         super().finished(stage, result)
 
     def close(self) -> None:
-        if self._bar:
-            self._bar.stop()
-            self._bar = None
+        self._bars.stop()
 
     def _say(self, line: str) -> None:
-        print(printable(line), file=sys.stderr, flush=True)
+        self._bars.console.out(printable(line), highlight=False)

@@ -2,23 +2,24 @@
 
 import ctypes
 import gc
+import math
 import os
 import sys
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
-from contextlib import contextmanager, suppress
-from dataclasses import dataclass, field
-from pathlib import Path
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
 from typing import TypeVar
 
 import pyarrow as pa
 
 from malmoi.errors import InputError, MalmoiError
+from malmoi.store.cgroups import cpu_limit, memory_limit
 
-_CONTAINER_LIMITS = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes")
 _SECONDS_TO_CONNECT = 10
 _SECONDS_FOR_A_WORKER = 60
+_MEMORY_PER_STAGE = 2_000_000_000
 _MEMORY_PER_ITEM = 500_000_000  # of the budget; working on a shard takes up to a third of that
 
 Item = TypeVar("Item")
@@ -26,20 +27,17 @@ Result = TypeVar("Result")
 
 
 def all_cores() -> int:
+    """That this process may use."""
     if hasattr(os, "sched_getaffinity"):
-        return len(os.sched_getaffinity(0))
+        return math.ceil(min(len(os.sched_getaffinity(0)), cpu_limit()))
     return os.cpu_count() or 1
 
 
 def half_the_memory() -> int:
-    """Of the machine, or of the container if that has less."""
+    """Of what this process may use."""
     import psutil
 
-    limits = [psutil.virtual_memory().total]
-    for path in _CONTAINER_LIMITS:
-        with suppress(OSError, ValueError):
-            limits.append(int(Path(path).read_text()))
-    return int(min(limits) // 2)
+    return int(min(psutil.virtual_memory().total, memory_limit()) // 2)
 
 
 def give_back_memory() -> None:
@@ -57,6 +55,14 @@ class Machine:
     workers: int = field(default_factory=all_cores)
     memory: int = field(default_factory=half_the_memory)  # bytes
     cluster: str | None = None  # a Dask scheduler's address
+
+    @property
+    def stages_at_once(self) -> int:
+        return max(1, min(self.workers, self.memory // _MEMORY_PER_STAGE))
+
+    def shared(self) -> "Machine":
+        """What each of them gets. All have every core, so that the last one left still fills them."""
+        return replace(self, memory=self.memory // self.stages_at_once)
 
     def map(self, function: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
         """In order, on this machine's threads or on the cluster's. Only a few items are under way at once.

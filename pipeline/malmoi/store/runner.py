@@ -1,13 +1,13 @@
-"""Runs stages in order: reuses what is stored, builds the rest, and publishes the result."""
+"""Runs the stages: reuses what is stored, builds the rest, and publishes the result."""
 
 import gc
+import threading
 import time
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
-from functools import partial
 from importlib.metadata import version
 from typing import Any
 
@@ -21,6 +21,7 @@ from malmoi.store.manifest import Manifest, Output
 from malmoi.store.planning import has_same_inputs, plan, with_needs
 from malmoi.store.progress import StageResult, Watcher
 from malmoi.store.pruning import drop_unfinished, prune
+from malmoi.store.schedule import Schedule, needs_of
 from malmoi.store.stage import Context, Skip, Stage
 from malmoi.store.tables import StoredTable
 from malmoi.store.writer import write_tables
@@ -42,6 +43,7 @@ class Run:
     counts: Counter[str] = field(default_factory=Counter)
     outputs: dict[str, Output] = field(default_factory=dict)
     _checks_reuse: bool = False
+    _telling: threading.Lock = field(default_factory=threading.Lock)
 
     def execute(
         self, stages: Sequence[Stage[Any]], settings: Mapping[str, Settings], only: Collection[str]
@@ -52,13 +54,23 @@ class Run:
         # A run with nothing to do makes nothing live, and is spared reading every file.
         is_whole_run = len(wanted) == len(stages)
         self._checks_reuse = not (live and is_whole_run and _is_up_to_date(live, stages, settings))
-        for stage in stages:
-            if stage.name in wanted:
-                result = self._ensure(stage, settings[stage.name])
+        seconds = {name: output.seconds for name, output in live.stages.items()} if live else {}
+        schedule = Schedule(needs_of(stages, settings), seconds)
+        by_name = {stage.name: stage for stage in stages}
+
+        def work(name: str, is_alone: bool) -> None:
+            if name in wanted:
+                machine = self.machine if is_alone else self.machine.shared()
+                result = self._ensure(by_name[name], settings[name], machine, schedule.check)
             else:
-                result = self.carry_over(stage, settings[stage.name], live)
-            self.results[stage.name] = result
-            self.watcher.finished(stage.name, result)
+                result = self.carry_over(by_name[name], settings[name], live)
+            self.results[name] = result
+            self._tell(self.watcher.finished, name, result)
+
+        with _without_cycle_collection():
+            schedule.run(work, self.machine.stages_at_once if self._checks_reuse else 1)
+        self.results = {name: self.results[name] for name in by_name}
+        self.outputs = {name: self.outputs[name] for name in by_name if name in self.outputs}
 
     def conclude(self, gate: Gate, keep: int) -> Manifest:
         """Record the outputs as a build, make it live unless the gate objects, and prune."""
@@ -97,7 +109,7 @@ class Run:
         kept = stage.stored_settings(previous.settings)
         given = settings.model_dump(mode="json", exclude_unset=True)
         chosen = stage.stored_settings(previous.settings | given)
-        planned = plan(stage, chosen, self.outputs)
+        planned = plan(stage, chosen, self.outputs.copy())
         stored = self._find(planned) if planned else None
         if planned and not stored and chosen == kept and has_same_inputs(planned, previous):
             stored = self._find(previous)  # only malmoi or a library has changed
@@ -106,13 +118,15 @@ class Run:
         self.outputs[stage.name] = stored
         return _result(stored, reused=True, seconds=0.0)
 
-    def _ensure(self, stage: Stage[Any], settings: Settings) -> StageResult:
+    def _ensure(
+        self, stage: Stage[Any], settings: Settings, machine: Machine, check: Callable[[], None]
+    ) -> StageResult:
         started = time.perf_counter()
-        planned = plan(stage, settings, self.outputs)
+        planned = plan(stage, settings, self.outputs.copy())  # other stages may add theirs
         if planned is None:
             return StageResult("skipped", 0.0, "a stage that it needs was skipped")
         stored = self._find(planned)
-        output = stored or self._build(stage, settings, planned)
+        output = stored or self._build(stage, settings, planned, machine, check)
         self.outputs[stage.name] = output
         return _result(output, reused=stored is not None, seconds=time.perf_counter() - started)
 
@@ -123,27 +137,36 @@ class Run:
             return stored
         fault = next(faults_in(self.folder, stored), None)
         if fault:
-            self.watcher.warned(f"{fault.path} is {fault.problem}, and is not used.")
+            self._tell(self.watcher.warned, f"{fault.path} is {fault.problem}, and is not used.")
         return None if fault else stored
 
-    def _build(self, stage: Stage[Any], settings: Settings, output: Output) -> Output:
+    def _build(
+        self,
+        stage: Stage[Any],
+        settings: Settings,
+        output: Output,
+        machine: Machine,
+        check: Callable[[], None],
+    ) -> Output:
         def open_cache(key: object) -> Cache:
             output.caches.append(fingerprint(key))
             return self.folder.cache(key)
 
-        self.watcher.started(stage.name)
+        def progress(done: float, total: float) -> None:
+            check()
+            self._tell(self.watcher.progressed, stage.name, done, total)
+
+        self._tell(self.watcher.started, stage.name)
         drop_unfinished(self.folder, stage.name)
         started = time.perf_counter()
         tables: dict[str, StoredTable] = {}
-        for earlier in self.outputs.values():
+        for earlier in self.outputs.copy().values():
             tables |= self.folder.open_tables(earlier)
-        progress = partial(self.watcher.progressed, stage.name)
         with (
             self.folder.draft() as draft,
             self.folder.draft() as scratch,
-            _without_cycle_collection(),
         ):
-            context = Context(open_cache, scratch, self.machine, progress, counts=self.counts)
+            context = Context(open_cache, scratch, machine, progress, counts=self.counts)
             try:
                 output.tables = write_tables(stage.batches(tables, settings, context), draft)
             except Skip as skip:
@@ -156,6 +179,11 @@ class Run:
         if output.seconds > _SECONDS_WORTH_TIDYING:
             give_back_memory()
         return output
+
+    def _tell(self, method: Callable[..., None], *arguments: object) -> None:
+        """A watcher is called by one thread at a time."""
+        with self._telling:
+            method(*arguments)
 
 
 @contextmanager
