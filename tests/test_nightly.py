@@ -209,7 +209,7 @@ def test_spilling_and_small_pieces_change_no_table(sample, tmp_path, monkeypatch
     monkeypatch.setattr(morphemes, "_BATCH_CHARACTERS", 2000)
     monkeypatch.setattr(counts, "_AT_ONCE", 1000)
     assert_same_tables(malmoi.build(ROOT / "corpora" / "sample.toml", out=tmp_path), sample)
-    assert sum(spill._held > 20_000 for spill in spilled) >= 4
+    assert sum(spill._bytes.sum() > 20_000 for spill in spilled) >= 4
 
 
 def test_a_source_that_changes_during_the_run(sample, out, reviews, tmp_path):

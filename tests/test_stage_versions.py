@@ -108,7 +108,7 @@ def note(event, arguments):
         opened.add((running[0], Path(path).name))
 
 sys.addaudithook(note)
-malmoi.build(sys.argv[1], out=sys.argv[2], watcher=Noting())
+malmoi.build(sys.argv[1], out=sys.argv[2], watcher=Noting(), workers=1)
 print(json.dumps(sorted(opened)))
 """
     arguments = [sys.executable, "-c", script, RELEASED / "recipe.toml", tmp_path]

@@ -134,7 +134,7 @@ def test_a_failed_build_leaves_the_live_one(sample, out, reviews):
                 raise RuntimeError
 
     with pytest.raises(RuntimeError):
-        malmoi.build(reviews[:700], out=out, watcher=Failing(), **COLUMNS)
+        malmoi.build(reviews[:700], out=out, watcher=Failing(), workers=1, **COLUMNS)
     assert_same_tables(malmoi.load(out), sample)
     resumed = malmoi.build(reviews[:700], out=out, **COLUMNS)
     assert stages_in("reused", resumed) == {"documents", "morphemes", "terms", "letters", "lm"}

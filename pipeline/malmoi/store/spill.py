@@ -16,32 +16,48 @@ class Spill:
         self._scratch = scratch
         self._memory = memory
         self._parts = parts
-        # Each piece is rows sorted by part, in memory or in a file, with the parts' bounds.
-        self._pieces: list[tuple[pa.Table | Path, Array]] = []
-        self._held = 0
+        self._waiting: list[tuple[pa.Table, Array]] = []  # with each row's part
+        self._waiting_bytes = 0
+        # Each run is rows sorted by part, in a file or (the last) in memory, with the parts' bounds.
+        self._runs: list[tuple[pa.Table | Path, Array]] = []
         self._bytes = np.zeros(parts)  # by part, estimated
 
     def add(self, table: pa.Table, part: Array) -> None:
         if not len(table):
             return
-        sizes = np.bincount(part, minlength=self._parts)
-        self._bytes += sizes * (table.nbytes / len(table))
-        self._held += table.nbytes
-        piece = table.take(np.argsort(part, kind="stable")).combine_chunks()
-        if self._held > self._memory:
-            piece = self._write(piece)
-        self._pieces.append((piece, offsets_of(sizes)))
+        self._bytes += np.bincount(part, minlength=self._parts) * (table.nbytes / len(table))
+        self._waiting.append((table, part))
+        self._waiting_bytes += table.nbytes
+        if self._waiting_bytes > self._memory:
+            run, bounds = self._sorted_run()
+            self._runs.append((self._write(run), bounds))
 
     def groups(self, *, one_by_one: bool = False, keep: bool = False) -> Iterator[pa.Table]:
         """The rows of whole parts, in the order of the parts. Tables with other columns get nulls for them."""
+        if self._waiting:
+            self._runs.append(self._sorted_run())
         for parts in self._part_ranges(one_by_one):
-            spans = [
-                (piece, bounds[parts.start], bounds[parts.stop]) for piece, bounds in self._pieces
-            ]
+            spans = [(run, bounds[parts.start], bounds[parts.stop]) for run, bounds in self._runs]
             if any(stop > start for _, start, stop in spans):
                 yield pa.concat_tables([_rows(*span) for span in spans], promote_options="default")
         if not keep:  # for another pass
-            self._pieces = []
+            for run, _ in self._runs:
+                if isinstance(run, Path):
+                    run.unlink()
+            self._runs = []
+
+    def _sorted_run(self) -> tuple[pa.Table, Array]:
+        """One long run, since every group is read from every run."""
+        tables, parts = zip(*self._waiting, strict=True)
+        self._waiting = []
+        self._waiting_bytes = 0
+        table = pa.concat_tables(tables, promote_options="default").combine_chunks()
+        del tables
+        part = np.concatenate(parts).astype(
+            np.min_scalar_type(self._parts)
+        )  # small ones sort faster
+        bounds = offsets_of(np.bincount(part, minlength=self._parts))
+        return table.take(np.argsort(part, kind="stable")), bounds
 
     def _part_ranges(self, one_by_one: bool) -> Iterator[slice]:
         if one_by_one:

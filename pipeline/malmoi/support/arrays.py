@@ -10,10 +10,13 @@ import numpy.typing as npt
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from malmoi.support.batches import batches_by_size
+
 Array = npt.NDArray[Any]
 
 # A string column held as integer codes into its distinct values. In Parquet it is a plain string column.
 CODED = pa.dictionary(pa.int32(), pa.string())
+_STRINGS_AT_ONCE = 2_000_000
 
 
 def coded(codes: Array, values: Any) -> pa.DictionaryArray:
@@ -36,13 +39,14 @@ def positions_in(column: pa.ChunkedArray, values: pa.ChunkedArray | pa.Array) ->
 def positions_of_shards(
     columns: Callable[[], Iterable[pa.ChunkedArray]], values: pa.ChunkedArray
 ) -> Iterator[Array]:
-    """The same for each of many columns. They are gone through twice, so that `values` is hashed only once."""
-    distinct = [codes_and_values(column)[1] for column in columns()]
-    positions = _index_in(pa.chunked_array(distinct, pa.string()), values)
-    starts = accumulate(map(len, distinct), initial=0)
-    for column, start in zip(columns(), starts, strict=False):
-        codes, _ = codes_and_values(column)
-        yield positions[start:][codes]
+    """The same for each of many columns. They are gone through twice, so that `values` is seldom hashed."""
+    ahead = (codes_and_values(column)[1] for column in columns())
+    behind = iter(columns())
+    for distinct in batches_by_size(ahead, len, max(4 * len(values), _STRINGS_AT_ONCE)):
+        positions = _index_in(pa.chunked_array(distinct, pa.string()), values)
+        for start in accumulate(map(len, distinct[:-1]), initial=0):
+            codes, _ = codes_and_values(next(behind))
+            yield positions[start:][codes]
 
 
 def _index_in(strings: pa.ChunkedArray | pa.Array, values: pa.ChunkedArray | pa.Array) -> Array:
