@@ -64,7 +64,7 @@ def _run(
     settings: DocumentsSettings,
     context: Context,
 ) -> Batches:
-    intake = Intake(settings, crashes)
+    intake = Intake(settings, crashes, context.scratch)
     counts: Counter[str] = Counter()
     known_crashes(context.cache)  # opening the cache keeps it from being pruned
 

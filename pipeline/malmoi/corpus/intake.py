@@ -5,6 +5,7 @@ import math
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,9 +13,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from malmoi.errors import InputError
-from malmoi.inputs.columns import document_columns
+from malmoi.inputs.columns import DocumentColumns
 from malmoi.inputs.readers.grid import REPEATED_HEADER, TITLE
 from malmoi.inputs.readers.rows import Rows, name_key, storable
+from malmoi.inputs.sample import sampled
 from malmoi.inputs.settings import LONGEST_TEXT, DocumentsSettings
 from malmoi.inputs.sources import Source
 from malmoi.support.arrays import hashes_of
@@ -33,7 +35,8 @@ class Rejected(NamedTuple):
 
 
 class Intake:
-    def __init__(self, settings: DocumentsSettings, crashes: Sequence[int]) -> None:
+    def __init__(self, settings: DocumentsSettings, crashes: Sequence[int], scratch: Path) -> None:
+        self._scratch = scratch
         self._settings = settings
         self._crashes = np.array(crashes, np.uint64)
         self._usable = 0
@@ -42,18 +45,25 @@ class Intake:
         self.notes: list[str] = []
 
     def usable(self, source: Source) -> Iterator[pa.Table]:
-        for rows in source.read(self._settings):
-            name = f"{source.name}, {rows.part}" if rows.part else source.name
-            self.notes += [f"{name}: {note}" for note in rows.notes]
-            rejected = [
-                Rejected(name, row.line, row.reason, storable(row.raw)) for row in rows.unreadable
-            ]
-            if len(rows.table):
-                table = self._sorted_out(self._respelled(rows), name, rejected)
-                self._usable += len(table)
-                if len(table):
-                    yield table
-            self.rejected += sorted(rejected)
+        for sample, batches in sampled(source.read(self._settings), self._settings, self._scratch):
+            name = f"{source.name}, {sample.part}" if sample.part else source.name
+            self.notes += [f"{name}: {note}" for note in sample.notes]
+            columns = None
+            if len(sample.table):
+                columns = DocumentColumns(self._respelled(sample), name, self._settings)
+            for rows in batches:
+                rejected = [
+                    Rejected(name, row.line, row.reason, storable(row.raw))
+                    for row in rows.unreadable
+                ]
+                if columns and len(rows.table):
+                    table = self._sorted_out(self._respelled(rows), columns, name, rejected)
+                    self._usable += len(table)
+                    if len(table):
+                        yield table
+                self.rejected += sorted(rejected)
+            if columns:
+                self.notes += columns.notes()
 
     def check(self) -> None:
         """Stop where so much was rejected that the input is probably being misread."""
@@ -86,12 +96,14 @@ class Intake:
         nested = {names[name]: found for name, found in rows.nested.items()}
         return replace(rows, table=rows.table.rename_columns(names), nested=nested)
 
-    def _sorted_out(self, rows: Rows, name: str, rejected: list[Rejected]) -> pa.Table:
+    def _sorted_out(
+        self, rows: Rows, columns: DocumentColumns, name: str, rejected: list[Rejected]
+    ) -> pa.Table:
         if rows.is_plain_text and self._settings.unit == "line":
             self.notes.append(
                 "Each line of a text file is a document. For one per file: --set documents.unit=file"
             )
-        table, nested = document_columns(rows, name, self._settings, self.notes)
+        table, nested = columns.of(rows)
         texts = table["text"].fill_null("")
         reasons: dict[Any, str] = {}  # by row
         for row in np.flatnonzero(pc.invert(pc.match_substring_regex(texts, r"[^\pZ\pC]"))):

@@ -6,8 +6,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from malmoi.errors import InputError
-from malmoi.inputs.columns import document_columns
+from malmoi.inputs.columns import DocumentColumns
 from malmoi.inputs.lists import Entry, ListKind, read_entries
+from malmoi.inputs.sample import sampled
 from malmoi.inputs.settings import DocumentsSettings
 from malmoi.inputs.sources import file_sources
 
@@ -33,10 +34,10 @@ def read_texts(path: Path, *, text: str | None = None, label: str | None = None)
     settings = DocumentsSettings.model_validate({"text": text or (), "label": label})
     tables = []
     for source in file_sources([str(path)], settings)[0]:
-        for rows in source.read(settings):
-            if len(rows.table):
-                table, _ = document_columns(rows, source.name, settings, [])
-                tables.append(table.select(["text", "label"]))
+        for sample, batches in sampled(source.read(settings), settings):
+            if len(sample.table):
+                columns = DocumentColumns(sample, source.name, settings)
+                tables += [columns.of(rows)[0].select(["text", "label"]) for rows in batches]
     if not tables:
         raise InputError(f"{path} holds no rows.")
     return pa.concat_tables(tables).filter(pc.field("text").is_valid())

@@ -12,53 +12,96 @@ from malmoi.errors import InputError
 from malmoi.inputs.dates import dates_of
 from malmoi.inputs.readers.header import SENTENCE, TEXT_NAMES, named_texts
 from malmoi.inputs.readers.json_shapes import value_at
-from malmoi.inputs.readers.rows import Rows, name_key, nested_rows, strings
+from malmoi.inputs.readers.rows import Rows, name_key, nested_rows, strings, with_columns
 from malmoi.inputs.settings import DocumentsSettings
 from malmoi.korean.jamo import SYLLABLES
 
+FIRST_ROWS = 200  # tell whether a column holds Korean text
 _ROLES = ("id", "label", "date")
 
 
-def document_columns(
-    rows: Rows, source: str, settings: DocumentsSettings, notes: list[str]
-) -> tuple[pa.Table, list[int]]:
-    """A row for each of `rows`, and those of them whose text is an object or an array, and so is missing."""
-    named = {role: name for role in _ROLES if (name := getattr(settings, role)) is not None}
-    for path in [*named_texts(settings), *named.values()]:
+class DocumentColumns:
+    """Chooses once, from the sample of a table, and treats all of its batches alike."""
+
+    def __init__(self, sample: Rows, source: str, settings: DocumentsSettings) -> None:
+        self._sample = sample = with_paths(sample, settings)
+        self._source = source
+        self._settings = settings
+        self._notes: list[str] = []
+        self._undated = 0
+        self._first_undated = ""
+
+        named = _named_roles(settings)
+        names = sample.table.column_names
+        if sample.is_plain_text:
+            self._texts = ["text"]
+            if {*settings.text, *named.values()} - set(names):
+                self._notes.append(
+                    "A text file has no columns, so --text, --id, --label and --date do not apply to it."
+                )
+            named = {role: name for role, name in named.items() if name in names}
+        else:
+            self._texts = _text_columns(sample, source, settings, self._notes)
+        self._roles = {
+            role: _find(sample, name, source, f"--{role}") for role, name in named.items()
+        }
+
+    def of(self, rows: Rows) -> tuple[pa.Table, list[int]]:
+        """A row for each of `rows`, and those of them whose text is an object or an array, and so is missing."""
+        rows = with_paths(rows, self._settings)
+        table = with_columns(rows.table, self._sample.table.column_names)
+        nested = sorted({row for name in self._texts for row in rows.nested.get(name, ())})
+        columns = {"text": _without(_joined(table, self._texts), nested)}
+        used = set(self._texts) if len(self._texts) == 1 else set()
+        for role in ("id", "label"):
+            columns[role] = pa.nulls(len(table), pa.large_string())
+            if role in self._roles:
+                columns[role] = _trimmed(table[self._roles[role]])
+                used.add(self._roles[role])
+        if "date" in self._roles:  # it is also kept as given: it may hold a time, or be unreadable
+            columns["date"] = self._dates(table, self._roles["date"])
+        elif self._settings.date is not None:
+            columns["date"] = pa.nulls(len(table), pa.date32())
+
+        for name in table.column_names:
+            if name not in used:
+                kept = name
+                while kept in columns or kept == "doc":
+                    kept = f"source_{kept}"
+                columns[kept] = _blank_as_missing(table[name])
+        return pa.table(columns), nested
+
+    def notes(self) -> list[str]:
+        """For the user, on the batches so far."""
+        if not self._undated:
+            return self._notes
+        undated = (
+            f'{self._source}: the column "{self._roles["date"]}" has {self._undated:,} values that give no date, '
+            f'such as "{self._first_undated[:30]}". Write the year first, then the month and the day.'
+        )
+        return [*self._notes, undated]
+
+    def _dates(self, table: pa.Table, name: str) -> pa.ChunkedArray:
+        """They are read together with the sample's, which may show that the month comes first."""
+        sample = self._sample.table[name]
+        values = _trimmed(pa.chunked_array([*sample.chunks, *table[name].chunks], sample.type))
+        dates = dates_of(values)[len(sample) :]
+        unread = values[len(sample) :].filter(dates.is_null()).drop_null()
+        if len(unread) and not self._undated:
+            self._first_undated = unread[0].as_py()
+        self._undated += len(unread)
+        return dates
+
+
+def with_paths(rows: Rows, settings: DocumentsSettings) -> Rows:
+    """With a column for each dotted path that the settings name."""
+    for path in [*named_texts(settings), *_named_roles(settings).values()]:
         rows = _with_path(rows, path)
-    table = rows.table
-    if rows.is_plain_text:
-        texts = ["text"]
-        if {*settings.text, *named.values()} - set(table.column_names):
-            notes.append(
-                "A text file has no columns, so --text, --id, --label and --date do not apply to it."
-            )
-        named = {role: name for role, name in named.items() if name in table.column_names}
-    else:
-        texts = _text_columns(rows, source, settings, notes)
+    return rows
 
-    nested = sorted({row for name in texts for row in rows.nested.get(name, ())})
-    columns = {"text": _without(_joined(table, texts), nested)}
-    used = set(texts) if len(texts) == 1 else set()
-    for role in ("id", "label"):
-        columns[role] = pa.nulls(len(table), pa.large_string())
-        if role in named:
-            found = _find(rows, named[role], source, f"--{role}")
-            columns[role] = _trimmed(table[found])
-            used.add(found)
-    if "date" in named:  # it is also kept as given: it may hold a time, or be unreadable
-        found = _find(rows, named["date"], source, "--date")
-        columns["date"] = _dates(_trimmed(table[found]), f'{source}: the column "{found}"', notes)
-    elif settings.date is not None:
-        columns["date"] = pa.nulls(len(table), pa.date32())
 
-    for name in table.column_names:
-        if name not in used:
-            kept = name
-            while kept in columns or kept == "doc":
-                kept = f"source_{kept}"
-            columns[kept] = _blank_as_missing(table[name])
-    return pa.table(columns), nested
+def _named_roles(settings: DocumentsSettings) -> dict[str, str]:
+    return {role: name for role in _ROLES if (name := getattr(settings, role)) is not None}
 
 
 def likeliest_text(rows: Rows) -> str:
@@ -155,24 +198,13 @@ def _is_all_nested(rows: Rows, name: str) -> bool:
     return name in rows.nested and len(rows.nested[name]) == values
 
 
-def _dates(values: pa.ChunkedArray, where: str, notes: list[str]) -> pa.ChunkedArray:
-    dates = dates_of(values)
-    unread = values.filter(dates.is_null()).drop_null()
-    if len(unread):
-        notes.append(
-            f'{where} has {len(unread):,} values that give no date, such as "{unread[0].as_py()[:30]}". '
-            "Write the year first, then the month and the day."
-        )
-    return dates
-
-
 def _listed(table: pa.Table) -> str:
     return ", ".join(name[:40] for name in table.column_names[:30])
 
 
 def _korean_words(column: pa.ChunkedArray) -> float:
     """How many a value holds, on average."""
-    counts = pc.count_substring_regex(column[:200], f"[{SYLLABLES}\u1100-\u11ff]+")
+    counts = pc.count_substring_regex(column[:FIRST_ROWS], f"[{SYLLABLES}\u1100-\u11ff]+")
     return float(pc.mean(counts).as_py() or 0)
 
 

@@ -3,8 +3,11 @@
 import re
 from datetime import date, datetime, timedelta, timezone
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+
+from malmoi.support.arrays import Array
 
 _YEAR = r"(?P<year>(?:19|20)\d\d)"
 _SHORT = re.compile(r"(?P<year>\d\d)\s*[-./년]\s*(?P<month>\d\d?)\s*[-./월]\s*(?P<day>\d\d?)(?!\d)")
@@ -29,12 +32,20 @@ def dates_of(values: pa.ChunkedArray) -> pa.ChunkedArray:
     distinct = values.unique()
     texts = [text or "" for text in distinct.to_pylist()]
     dates = list(map(_date, texts))
-    short = {at: match for at, text in enumerate(texts) if (match := _SHORT.match(text))}
     # If 01/15/24 is among them, then 01/02/24 does not begin with its year either.
-    if any(int(match["month"]) > 12 for match in short.values()):
-        for at in short:
-            dates[at] = None
+    if has_month_first(distinct).any():
+        dates = [
+            None if _SHORT.match(text) else day for text, day in zip(texts, dates, strict=True)
+        ]
     return pa.array(dates, pa.date32()).take(pc.index_in(values, distinct))
+
+
+def has_month_first(values: pa.Array | pa.ChunkedArray) -> Array:
+    """For each value: whether it is like 01/15/24, whose middle number is no month."""
+    distinct = values.unique().drop_null()
+    matches = (_SHORT.match(text.strip()) for text in distinct.to_pylist())
+    is_late = pa.array([bool(match and int(match["month"]) > 12) for match in matches], pa.bool_())
+    return np.asarray(pc.is_in(values, distinct.filter(is_late)))
 
 
 def _date(text: str) -> date | None:

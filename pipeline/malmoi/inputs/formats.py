@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from functools import partial
 from pathlib import Path, PurePath
 
 import pyarrow as pa
@@ -41,7 +40,7 @@ def format_of(name: str) -> Format | None:
 
 def read_file(file: Path | Opener, name: str, settings: DocumentsSettings) -> Iterator[Rows]:
     """In batches. `name` tells the format and the compression, and stands in messages."""
-    opener: Opener = partial(file.open, "rb") if isinstance(file, Path) else file
+    opener: Opener = (lambda: file.open("rb")) if isinstance(file, Path) else file
     kind = settings.format or format_of(name)
     if kind is None:
         raise InputError(

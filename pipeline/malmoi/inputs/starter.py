@@ -8,6 +8,7 @@ from pathlib import Path
 from malmoi.errors import InputError
 from malmoi.inputs.columns import likeliest_text
 from malmoi.inputs.readers.rows import name_key
+from malmoi.inputs.sample import sampled
 from malmoi.inputs.settings import DocumentsSettings
 from malmoi.inputs.sources import file_sources
 from malmoi.support.files import user_path
@@ -54,7 +55,9 @@ def write_starter(sources: Sequence[str], recipe: Path, encoding: str | None = N
         raise InputError(f"{recipe} already exists. Name another file with --output.")
     settings = DocumentsSettings(encoding=encoding)
     parts = (
-        rows for source in file_sources(sources, settings)[0] for rows in source.read(settings)
+        sample
+        for source in file_sources(sources, settings)[0]
+        for sample, _ in sampled(source.read(settings), settings)
     )
     first = next((rows for rows in parts if len(rows.table)), None)
     if first is None:

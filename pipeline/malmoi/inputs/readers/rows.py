@@ -4,7 +4,7 @@ import json
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 import pyarrow as pa
@@ -36,6 +36,26 @@ class Rows:
     notes: list[str] = field(default_factory=list)
     part: str = ""  # the sheet of a workbook
     blanks_are_usual: bool = False
+
+
+def joined(batches: Sequence[Rows]) -> Rows:
+    """Batches of one table as one."""
+    lines: list[int] = []
+    nested: dict[str, list[int]] = {}
+    for rows in batches:
+        for name, found in rows.nested.items():
+            nested.setdefault(name, []).extend(len(lines) + row for row in found)
+        lines += rows.lines
+    table = pa.concat_tables([rows.table for rows in batches], promote_options="default")
+    unreadable = [row for rows in batches for row in rows.unreadable]
+    return replace(batches[0], table=table, lines=lines, unreadable=unreadable, nested=nested)
+
+
+def with_columns(table: pa.Table, names: Sequence[str]) -> pa.Table:
+    """With these columns alone. Those that it lacks are empty."""
+    present = dict(zip(table.column_names, table.columns, strict=True))
+    empty = pa.nulls(len(table), pa.large_string())
+    return pa.table({name: present.get(name, empty) for name in names})
 
 
 def name_key(name: str) -> str:
