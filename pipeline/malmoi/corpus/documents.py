@@ -1,20 +1,24 @@
 """The documents stage: every input row ends up in `documents` or in `rejected`."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from malmoi.corpus.corrections import with_corrections
 from malmoi.corpus.crashes import known_crashes
+from malmoi.corpus.ids import HASH, family_hashes, with_some_id, with_unique_ids
 from malmoi.corpus.intake import Intake
+from malmoi.corpus.rejections import REJECTED, Rejections
 from malmoi.inputs.settings import DocumentsSettings
 from malmoi.inputs.sources import Source
+from malmoi.store.spill import Spill
 from malmoi.store.stage import Batches, Context, Stage
 from malmoi.store.tables import Tables
-from malmoi.support.arrays import Array, changes, count_distinct, hashes_of, slices_by_size
+from malmoi.support.arrays import Array, changes, slices_by_size
 
 DOCUMENTS = pa.schema(
     {
@@ -24,17 +28,15 @@ DOCUMENTS = pa.schema(
         "label": pa.large_string(),
     }
 )
-REJECTED = pa.schema(
-    {"source": pa.string(), "line": pa.int64(), "reason": pa.string(), "raw": pa.large_string()}
-)
 
 SHARD_BYTES = 4_000_000  # of text; later stages work shard by shard
-_PARTS = 4096
-# Working columns. No source's column begins with a space.
-_ORDER = " order"
-_HAD_NO_ID = " had no id"
+_PART_BITS = 12
 _NOTES = {
-    "repeated": "{:,} rows repeat an id. All are kept, with #2, #3 and so on after it.",
+    "repeated": (
+        "{:,} rows repeat an id. All are kept, with #2, #3 and so on after it. "
+        "If they are corrections: --set documents.repeated_ids=latest"
+    ),
+    "tied": "{:,} ids have several rows with their last version. Their content decides which is kept.",
     "missing": "{:,} rows have no id, and got one made from their text.",
     "texts": "{:,} documents repeat another's text. All are kept.",
 }
@@ -48,7 +50,7 @@ def documents_stage(
     outside |= {f"crash {code}": "" for code in crashes}
     return Stage(
         name="documents",
-        version=3,
+        version=4,
         settings=DocumentsSettings,
         reads={},
         outside=outside,
@@ -64,109 +66,97 @@ def _run(
     settings: DocumentsSettings,
     context: Context,
 ) -> Batches:
-    intake = Intake(settings, crashes, context.scratch)
+    rejections = Rejections()
+    intake = Intake(settings, crashes, rejections, context.scratch)
     counts: Counter[str] = Counter()
     known_crashes(context.cache)  # opening the cache keeps it from being pruned
 
     # Read the sources. An id and its repeats (7, 7#2) must meet in one part.
-    by_given_id = context.spill(_PARTS)
-    text_hashes = []
-    for source in context.tracked(sources, len(sources), lambda _: 1):
-        for table in _usable_shards(intake, source):
-            hashes = hashes_of(table["text"])
-            text_hashes.append(hashes)
-            table = _with_some_id(table, hashes)
-            base_ids = pc.replace_substring_regex(table["id"], "#.*", "")
-            by_given_id.add(table, _part(hashes_of(base_ids)))
+    by_given_id = context.spill(2**_PART_BITS)
+    tracked = context.tracked(sources, len(sources), lambda _: 1)
+    for rows in _evenly_sized(table for source in tracked for table in intake.read(source)):
+        rows = with_some_id(rows)
+        by_given_id.add(rows, _part(family_hashes(rows)))
+        yield from rejections.batches()
     intake.check()
 
-    # Make the ids unique.
-    by_final_id = context.spill(_PARTS)
-    for group in by_given_id.groups():
-        documents = _with_unique_ids(group.select(sorted(group.column_names)), counts)
-        hashes = hashes_of(documents["id"])
-        by_final_id.add(documents.append_column(_ORDER, [hashes]), _part(hashes))
+    # Leave out what is unusable, superseded or deleted, and make the ids unique.
+    by_final_id = context.spill(2**_PART_BITS)
+    filled: set[str] = set()  # the columns in which some document has a value
+    for rows in by_given_id.groups():
+        if settings.has_corrections:
+            rows = with_corrections(rows, settings, counts)
+        documents = with_unique_ids(rejections.usable_of(rows), counts)
+        filled.update(name for name in documents.column_names if _has_values(documents[name]))
+        counts["documents"] += len(documents)
+        by_final_id.add(documents, _part(documents[HASH].to_numpy()))
+        yield from rejections.batches()
+    yield from rejections.batches(is_last=True)
+    rejections.check(counts["documents"], settings.max_rejected)
 
-    # Number the documents in the order of their ids' hashes.
+    text_hashes = context.spill(2**_PART_BITS)
+    for documents in _numbered(by_final_id):
+        hashes = _quick_hashes(documents["text"])
+        text_hashes.add(pa.table({HASH: hashes}), _part(hashes))
+        yield "documents", documents.select(_stored_columns(documents, filled))
+    for group in text_hashes.groups():
+        counts["texts"] += int((~changes(np.sort(group[HASH]))).sum())
+
+    if settings.id is None:  # then no row was meant to have an id
+        counts["missing"] = 0
+    context.notes.extend(intake.notes)
+    context.notes.extend(note.format(counts[name]) for name, note in _NOTES.items() if counts[name])
+
+
+def _evenly_sized(tables: Iterable[pa.Table]) -> Iterator[pa.Table]:
+    """Joins small tables and cuts large ones: a spill suits neither."""
+    waiting = []
+    size = 0
+    for table in tables:
+        for rows in _shards(table):
+            waiting.append(table[rows])
+            size += waiting[-1].nbytes
+            if size >= SHARD_BYTES:
+                yield pa.concat_tables(waiting, promote_options="default")
+                waiting = []
+                size = 0
+    if waiting:
+        yield pa.concat_tables(waiting, promote_options="default")
+
+
+def _numbered(by_id: Spill) -> Iterator[pa.Table]:
+    """Shards of documents, numbered in the order of their ids' hashes."""
     written = 0
-    for group in by_final_id.groups():
-        documents = group.sort_by([(_ORDER, "ascending"), ("id", "ascending")]).drop_columns(_ORDER)
+    for group in by_id.groups():
+        order = pc.sort_indices(group, [(HASH, "ascending"), ("id", "ascending")])
+        documents = group.take(order)
         numbers = np.arange(written, written + len(group), dtype=np.int32)
         documents = documents.append_column("doc", [numbers])
         for rows in _shards(documents):
-            yield "documents", documents[rows]
+            yield documents[rows]
         written += len(group)
-    yield "rejected", pa.Table.from_pylist([row._asdict() for row in intake.rejected], REJECTED)
-
-    distinct_texts, _ = count_distinct(np.concatenate(text_hashes))
-    counts["texts"] = written - len(distinct_texts)
-    if settings.id is None:  # then no row was meant to have an id
-        counts["missing"] = 0
-    context.notes.extend(dict.fromkeys(intake.notes))
-    for name, count in counts.items():
-        if count:
-            context.notes.append(_NOTES[name].format(count))
-
-
-def _usable_shards(intake: Intake, source: Source) -> Iterator[pa.Table]:
-    for table in intake.usable(source):
-        for rows in _shards(table):
-            yield table[rows]
 
 
 def _shards(documents: pa.Table) -> Iterator[slice]:
-    return slices_by_size(pc.binary_length(documents["text"]).to_numpy(), SHARD_BYTES)
+    return slices_by_size(pc.binary_length(documents["text"]).fill_null(0).to_numpy(), SHARD_BYTES)
 
 
 def _part(hashes: Array) -> Array:
     """By the first bits, so that the parts are in the order of the hashes."""
-    return (hashes // (2**64 // _PARTS)).astype(np.int64)
+    return (hashes >> (64 - _PART_BITS)).astype(np.int16)
 
 
-def _with_some_id(documents: pa.Table, text_hashes: Array) -> pa.Table:
-    """A row without an id gets its text's hash."""
-    is_missing = documents["id"].is_null().to_numpy()
-    ids = documents["id"].to_numpy()
-    ids[is_missing] = [f"{code:016x}" for code in text_hashes[is_missing].tolist()]
-    return _with_ids(documents, ids).append_column(_HAD_NO_ID, [is_missing])
+def _quick_hashes(texts: pa.ChunkedArray) -> Array:
+    """Only for counting: they differ from one process to the next."""
+    values = texts.cast(pa.large_binary()).to_numpy()
+    return np.fromiter(map(hash, values), np.int64, len(values)).view(np.uint64)
 
 
-def _with_ids(documents: pa.Table, ids: Array) -> pa.Table:
-    position = documents.column_names.index("id")
-    return documents.set_column(position, "id", pa.array(ids, pa.large_string()))
+def _has_values(column: pa.ChunkedArray) -> bool:
+    return bool(column.null_count < len(column))
 
 
-def _with_unique_ids(documents: pa.Table, counts: Counter[str]) -> pa.Table:
-    """A text's hash gets its occurrence number, and a repeated id gets `#2`, `#3` and so on.
-
-    Occurrences are numbered by content, never by the order of the files.
-    """
-    is_missing = documents[_HAD_NO_ID].to_numpy()
-    ids = documents["id"].to_numpy()
-    occurrence = _occurrences(documents, ids)
-
-    ids[is_missing] += np.char.add("-", occurrence[is_missing].astype(str)).astype(object)
-    renamed = np.flatnonzero(~is_missing & (occurrence > 1))
-    taken = set(ids) if len(renamed) else set()
-    for row in renamed:
-        ids[row] += f"#{occurrence[row]}"
-        while ids[row] in taken:
-            ids[row] += "#"
-    counts.update(repeated=len(renamed), missing=int(is_missing.sum()))
-    return _with_ids(documents, ids).drop_columns(_HAD_NO_ID)
-
-
-def _occurrences(documents: pa.Table, ids: Array) -> Array:
-    """Each row's number among the rows with its id, from 1, in the order of their content."""
-    codes = pa.array(ids, pa.large_string()).dictionary_encode().indices.to_numpy()
-    repeated = np.flatnonzero(np.bincount(codes)[codes] > 1)
-    content = documents.take(repeated).drop_columns("id")
-    content = content.append_column("id", pa.array(codes[repeated]))
-    sort_keys = dict.fromkeys(["id", "text", *content.column_names], "ascending")
-    repeated = repeated[pc.sort_indices(content, list(sort_keys.items())).to_numpy()]
-
-    position = np.arange(len(repeated))
-    first_with_same_id = np.maximum.accumulate(np.where(changes(codes[repeated]), position, 0))
-    occurrence = np.ones(len(ids), dtype=np.int64)
-    occurrence[repeated] += position - first_with_same_id
-    return occurrence
+def _stored_columns(documents: pa.Table, filled: set[str]) -> list[str]:
+    """Without the working columns, and those that have neither a name nor a value."""
+    names = sorted(name for name in documents.column_names if not name.startswith(" "))
+    return [name for name in names if name in filled or not name.startswith("column_")]

@@ -1,88 +1,73 @@
-"""Sorts the rows of the sources into usable and rejected ones."""
+"""Reads the sources' rows as documents, and tells of each unusable one why it is."""
 
 import json
-import math
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from malmoi.errors import InputError
-from malmoi.inputs.columns import DocumentColumns
-from malmoi.inputs.readers.grid import REPEATED_HEADER, TITLE
+from malmoi.corpus.rejections import LINE, RAW, REASON, SOURCE, WORKING, Rejections
+from malmoi.inputs.columns import DELETED, DocumentColumns, no_column
 from malmoi.inputs.readers.rows import Rows, name_key, storable
 from malmoi.inputs.sample import sampled
 from malmoi.inputs.settings import LONGEST_TEXT, DocumentsSettings
 from malmoi.inputs.sources import Source
 from malmoi.support.arrays import hashes_of
 
-# What may be rejected by default, whichever is more.
-_USUAL_SHARE = 0.05
-_USUAL_ROWS = 10
-_HARMLESS = ("empty row", "no article", REPEATED_HEADER, TITLE)  # these lose nothing
-
-
-class Rejected(NamedTuple):
-    source: str
-    line: int
-    reason: str
-    raw: str
-
 
 class Intake:
-    def __init__(self, settings: DocumentsSettings, crashes: Sequence[int], scratch: Path) -> None:
-        self._scratch = scratch
+    def __init__(
+        self,
+        settings: DocumentsSettings,
+        crashes: Sequence[int],
+        rejections: Rejections,
+        scratch: Path,
+    ) -> None:
         self._settings = settings
         self._crashes = np.array(crashes, np.uint64)
-        self._usable = 0
+        self._rejections = rejections
+        self._scratch = scratch
         self._spellings: dict[str, str] = {}  # of each column, as the first source has it
-        self.rejected: list[Rejected] = []
-        self.notes: list[str] = []
+        self._roles: set[str] = set()  # those for which some source has a column
+        self.notes: dict[str, None] = {}
 
-    def usable(self, source: Source) -> Iterator[pa.Table]:
+    def read(self, source: Source) -> Iterator[pa.Table]:
+        """A table for each batch, with the working columns of `Rejections`."""
         for sample, batches in sampled(source.read(self._settings), self._settings, self._scratch):
             name = f"{source.name}, {sample.part}" if sample.part else source.name
-            self.notes += [f"{name}: {note}" for note in sample.notes]
-            columns = None
-            if len(sample.table):
-                columns = DocumentColumns(self._respelled(sample), name, self._settings)
-            for rows in batches:
-                rejected = [
-                    Rejected(name, row.line, row.reason, storable(row.raw))
-                    for row in rows.unreadable
-                ]
-                if columns and len(rows.table):
-                    table = self._sorted_out(self._respelled(rows), columns, name, rejected)
-                    self._usable += len(table)
-                    if len(table):
-                        yield table
-                self.rejected += sorted(rejected)
-            if columns:
-                self.notes += columns.notes()
+            self._note(f"{name}: {note}" for note in sample.notes)
+            if sample.is_plain_text and self._settings.unit == "line":
+                advice = "For one per file: --set documents.unit=file"
+                self._note([f"Each line of a text file is a document. {advice}"])
+            yield from self._read_table(sample, batches, name)
 
     def check(self) -> None:
-        """Stop where so much was rejected that the input is probably being misread."""
-        lost = [row for row in self.rejected if row.reason not in _HARMLESS]
-        cause = "The input has no rows."
-        if lost:
-            ((reason, times),) = Counter(row.reason for row in lost).most_common(1)
-            first = next(row for row in lost if row.reason == reason)
-            cause = f"{times:,} were rejected for: {reason} (the first is {first.source}, line {first.line})."
-        if not self._usable:
-            raise InputError(f"There is no usable text to build from. {cause}")
-        rows = self._usable + len(lost)
-        share = self._settings.max_rejected
-        most = max(_USUAL_SHARE * rows, _USUAL_ROWS) if share is None else share * rows
-        if len(lost) > most:
-            raise InputError(
-                f"{len(lost):,} of {rows:,} rows cannot be used, so nothing was built. {cause} Mend the input, "
-                f"or accept this with --set documents.max_rejected={math.ceil(100 * len(lost) / rows) / 100:g}"
-            )
+        """After the last source. One file may lack the columns for corrections, but not all."""
+        for role in ("version", "deleted"):
+            name = getattr(self._settings, role)
+            if name and self._spellings and role not in self._roles:
+                advice = f"Set documents.{role} to one of them, or leave it out."
+                raise no_column("The input", name, self._spellings.values(), advice)
+
+    def _read_table(self, sample: Rows, batches: Iterable[Rows], name: str) -> Iterator[pa.Table]:
+        number = len(self._rejections.sources)
+        self._rejections.sources.append(name)
+        columns = DocumentColumns(self._respelled(sample), name, self._settings)
+        for rows in batches:
+            if rows.unreadable:
+                self._rejections.add(_unreadable(rows, number))
+            if len(rows.table):
+                yield self._documents(self._respelled(rows), columns, number)
+        self._note(columns.notes())
+        self._roles.update(columns.roles)
+
+    def _note(self, notes: Iterable[str]) -> None:
+        self.notes |= dict.fromkeys(notes)
 
     def _respelled(self, rows: Rows) -> Rows:
         """`Cat` in one file and `cat` in the next are one column. In one file they are two."""
@@ -96,37 +81,52 @@ class Intake:
         nested = {names[name]: found for name, found in rows.nested.items()}
         return replace(rows, table=rows.table.rename_columns(names), nested=nested)
 
-    def _sorted_out(
-        self, rows: Rows, columns: DocumentColumns, name: str, rejected: list[Rejected]
-    ) -> pa.Table:
-        if rows.is_plain_text and self._settings.unit == "line":
-            self.notes.append(
-                "Each line of a text file is a document. For one per file: --set documents.unit=file"
-            )
+    def _documents(self, rows: Rows, columns: DocumentColumns, source: int) -> pa.Table:
         table, nested = columns.of(rows)
-        texts = table["text"].fill_null("")
-        reasons: dict[Any, str] = {}  # by row
-        for row in np.flatnonzero(pc.invert(pc.match_substring_regex(texts, r"[^\pZ\pC]"))):
-            reasons[row] = "no article" if rows.blanks_are_usual else "no text"
-        reasons |= dict.fromkeys(nested, "its text is an object or an array")
-        for row in np.flatnonzero(pc.greater(pc.utf8_length(texts), LONGEST_TEXT)):
-            reasons[row] = f"longer than {LONGEST_TEXT:,} characters"
-        if len(self._crashes):
-            for row in np.flatnonzero(np.isin(hashes_of(texts), self._crashes)):
-                reasons[row] = "Kiwi dies on it"
-
-        unusable = np.array(list(reasons), np.int64)
-        for row, values in zip(reasons, rows.table.take(unusable).to_pylist(), strict=True):
+        faults = self._faults(rows, table, nested)
+        unusable = np.array(list(faults), np.int64)
+        reasons = []
+        raws = []
+        for row, values in zip(faults, rows.table.take(unusable).to_pylist(), strict=True):
             is_blank = not any(value and value.strip() for value in values.values())
-            reason = "empty row" if is_blank and len(values) > 1 else reasons[row]
-            raw = json.dumps(values, ensure_ascii=False)
-            rejected.append(Rejected(name, rows.lines[row], reason, raw))
-        is_usable = np.ones(len(table), dtype=bool)
-        is_usable[unusable] = False
-        return _without_padding(table.filter(is_usable))
+            reasons.append("empty row" if is_blank and len(values) > 1 else faults[row])
+            raws.append(json.dumps(values, ensure_ascii=False))
+
+        # For each row, its position among the unusable ones, or null.
+        positions = pc.index_in(np.arange(len(table)), pa.array(unusable))
+        working = {
+            SOURCE: pa.array(np.full(len(table), source, np.int32)),
+            LINE: pa.array(rows.lines, pa.int64()),
+            REASON: pa.array(reasons, pa.string()).take(positions),
+            RAW: pa.array(raws, pa.large_string()).take(positions),
+        }
+        for name, column in working.items():
+            table = table.append_column(name, column)
+        return table
+
+    def _faults(self, rows: Rows, table: pa.Table, nested: list[int]) -> dict[Any, str]:
+        """By row, why its text cannot be used."""
+        texts = table["text"]
+        has_text = pc.match_substring_regex(texts, r"[^\pZ\pC]").fill_null(False)
+        if DELETED in table.column_names:  # a deletion needs only its id
+            has_text = pc.or_(has_text, pc.and_(table[DELETED], table["id"].is_valid()))
+
+        faults: dict[Any, str] = {}
+        for row in np.flatnonzero(pc.invert(has_text)):
+            faults[row] = "no article" if rows.blanks_are_usual else "no text"
+        faults |= dict.fromkeys(nested, "its text is an object or an array")
+        for row in np.flatnonzero(pc.binary_length(texts).fill_null(0).to_numpy() > LONGEST_TEXT):
+            if len(texts[row].as_py()) > LONGEST_TEXT:  # bytes are quicker to count
+                faults[row] = f"longer than {LONGEST_TEXT:,} characters"
+        if len(self._crashes):
+            for row in np.flatnonzero(np.isin(hashes_of(texts.fill_null("")), self._crashes)):
+                faults[row] = "Kiwi dies on it"
+        return faults
 
 
-def _without_padding(table: pa.Table) -> pa.Table:
-    """Without the columns that have neither a name nor a value."""
-    unnamed = [name for name in table.column_names if name.startswith("column_")]
-    return table.drop_columns([name for name in unnamed if table[name].null_count == len(table)])
+def _unreadable(rows: Rows, source: int) -> pa.Table:
+    records = [
+        {SOURCE: source, LINE: row.line, REASON: row.reason, RAW: storable(row.raw)}
+        for row in rows.unreadable
+    ]
+    return pa.Table.from_pylist(records, WORKING)

@@ -1,10 +1,11 @@
 """Decides which of a source's columns are the text, id, label and date, and keeps the others beside them."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -14,10 +15,16 @@ from malmoi.inputs.readers.header import SENTENCE, TEXT_NAMES, named_texts
 from malmoi.inputs.readers.json_shapes import value_at
 from malmoi.inputs.readers.rows import Rows, name_key, nested_rows, strings, with_columns
 from malmoi.inputs.settings import DocumentsSettings
+from malmoi.inputs.truths import truths_of
 from malmoi.korean.jamo import SYLLABLES
 
 FIRST_ROWS = 200  # tell whether a column holds Korean text
-_ROLES = ("id", "label", "date")
+_ROLES = ("id", "label", "date", "version", "deleted")
+
+# Working columns. No source's column begins with a space.
+WRITTEN_DATE = " date"
+VERSION = " version"
+DELETED = " deleted"
 
 
 class DocumentColumns:
@@ -31,38 +38,39 @@ class DocumentColumns:
         self._undated = 0
         self._first_undated = ""
 
-        named = _named_roles(settings)
-        names = sample.table.column_names
+        self._named = _named_roles(settings)
+        found = {role: _find(sample.table, name) for role, name in self._named.items()}
+        self.roles = {role: name for role, name in found.items() if name}  # and their columns
+        self._texts: list[str] = []  # chosen at the first row that is no deletion
         if sample.is_plain_text:
             self._texts = ["text"]
-            if {*settings.text, *named.values()} - set(names):
+            if {*settings.text, *self._named.values()} - set(sample.table.column_names):
                 self._notes.append(
                     "A text file has no columns, so --text, --id, --label and --date do not apply to it."
                 )
-            named = {role: name for role, name in named.items() if name in names}
-        else:
-            self._texts = _text_columns(sample, source, settings, self._notes)
-        self._roles = {
-            role: _find(sample, name, source, f"--{role}") for role, name in named.items()
-        }
 
     def of(self, rows: Rows) -> tuple[pa.Table, list[int]]:
         """A row for each of `rows`, and those of them whose text is an object or an array, and so is missing."""
         rows = with_paths(rows, self._settings)
         table = with_columns(rows.table, self._sample.table.column_names)
-        nested = sorted({row for name in self._texts for row in rows.nested.get(name, ())})
-        columns = {"text": _without(_joined(table, self._texts), nested)}
-        used = set(self._texts) if len(self._texts) == 1 else set()
-        for role in ("id", "label"):
-            columns[role] = pa.nulls(len(table), pa.large_string())
-            if role in self._roles:
-                columns[role] = _trimmed(table[self._roles[role]])
-                used.add(self._roles[role])
-        if "date" in self._roles:  # it is also kept as given: it may hold a time, or be unreadable
-            columns["date"] = self._dates(table, self._roles["date"])
-        elif self._settings.date is not None:
-            columns["date"] = pa.nulls(len(table), pa.date32())
+        columns = {role: self._values(table, role) for role in ("id", "label")}
+        if "date" in self._named:
+            columns[WRITTEN_DATE] = self._values(table, "date")
+            columns["date"] = self._dates(columns[WRITTEN_DATE])
+        if "version" in self._named:
+            columns[VERSION] = self._values(table, "version")
+        if "deleted" in self._named:
+            columns[DELETED] = self._deletions(table)
 
+        if not self._texts:
+            self._choose_texts(are_all_deleted=pc.all(self._deletions(table)).as_py())
+        nested = sorted({row for name in self._texts for row in rows.nested.get(name, ())})
+        columns["text"] = _without(_joined(table, self._texts), nested)
+
+        # The date is also kept as given: it may hold a time, or be unreadable.
+        used = {self.roles.get("id"), self.roles.get("label")}
+        if len(self._texts) == 1:
+            used.update(self._texts)
         for name in table.column_names:
             if name not in used:
                 kept = name
@@ -76,17 +84,36 @@ class DocumentColumns:
         if not self._undated:
             return self._notes
         undated = (
-            f'{self._source}: the column "{self._roles["date"]}" has {self._undated:,} values that give no date, '
+            f'{self._source}: the column "{self.roles["date"]}" has {self._undated:,} values that give no date, '
             f'such as "{self._first_undated[:30]}". Write the year first, then the month and the day.'
         )
         return [*self._notes, undated]
 
-    def _dates(self, table: pa.Table, name: str) -> pa.ChunkedArray:
+    def _choose_texts(self, *, are_all_deleted: bool) -> None:
+        """And refuse a table that lacks a column. Deletions need only their ids."""
+        sample = self._sample
+        if not are_all_deleted:
+            others = np.flatnonzero(pc.invert(self._deletions(sample.table))).tolist()
+            telling = taken(sample, others) if others else sample
+            self._texts = _text_columns(telling, self._source, self._settings, self._notes)
+        for role in ("id",) if are_all_deleted else ("id", "label", "date"):
+            if role in self._named and role not in self.roles:
+                advice = f"Pass --{role} with one of them."
+                raise no_column(self._source, self._named[role], sample.table.column_names, advice)
+
+    def _values(self, table: pa.Table, role: str) -> pa.ChunkedArray:
+        return _trimmed(table[self.roles[role]]) if role in self.roles else _nulls(table)
+
+    def _deletions(self, table: pa.Table) -> pa.ChunkedArray:
+        where = f'{self._source}: the column "{self.roles.get("deleted")}"'
+        return truths_of(self._values(table, "deleted"), where)
+
+    def _dates(self, written: pa.ChunkedArray) -> pa.ChunkedArray:
         """They are read together with the sample's, which may show that the month comes first."""
-        sample = self._sample.table[name]
-        values = _trimmed(pa.chunked_array([*sample.chunks, *table[name].chunks], sample.type))
+        sample = self._values(self._sample.table, "date")
+        values = pa.chunked_array([*sample.chunks, *written.chunks], sample.type)
         dates = dates_of(values)[len(sample) :]
-        unread = values[len(sample) :].filter(dates.is_null()).drop_null()
+        unread = written.filter(dates.is_null()).drop_null()
         if len(unread) and not self._undated:
             self._first_undated = unread[0].as_py()
         self._undated += len(unread)
@@ -98,6 +125,21 @@ def with_paths(rows: Rows, settings: DocumentsSettings) -> Rows:
     for path in [*named_texts(settings), *_named_roles(settings).values()]:
         rows = _with_path(rows, path)
     return rows
+
+
+def taken(rows: Rows, chosen: list[int]) -> Rows:
+    """Some of the readable rows."""
+    nested = {}
+    for name, found in rows.nested.items():
+        if positions := np.flatnonzero(np.isin(chosen, found)).tolist():
+            nested[name] = positions
+    table = rows.table.take(np.array(chosen, np.int64))
+    lines = [rows.lines[row] for row in chosen]
+    return replace(rows, table=table, lines=lines, nested=nested, unreadable=[])
+
+
+def no_column(source: str, name: str, columns: Iterable[str], advice: str) -> InputError:
+    return InputError(f'{source} has no column "{name}". Its columns: {_listed(columns)}. {advice}')
 
 
 def _named_roles(settings: DocumentsSettings) -> dict[str, str]:
@@ -128,7 +170,7 @@ def _text_columns(
     names = []
     for given in settings.text:
         parts = [given] if given in rows.table.column_names else given.split(",")
-        names += [_find(rows, part.strip(), source, "--text") for part in parts]
+        names += [_named_text(rows, part.strip(), source) for part in parts]
     for name in names:
         if _is_all_nested(rows, name):
             raise InputError(
@@ -146,7 +188,8 @@ def _obvious_text(rows: Rows, source: str) -> str:
     name = next((names[0] for names in (alone, named, korean) if len(names) == 1), None)
     if name is None:
         raise InputError(
-            f"{source} has no obvious text column. Its columns: {_listed(table)}. Pass --text {likeliest_text(rows)}."
+            f"{source} has no obvious text column. Its columns: {_listed(table.column_names)}. "
+            f"Pass --text {likeliest_text(rows)}."
         )
     is_beside_a_number = name.endswith(("요", "다")) and any(map(str.isdigit, table.column_names))
     if SENTENCE.search(name) or is_beside_a_number:
@@ -157,17 +200,19 @@ def _obvious_text(rows: Rows, source: str) -> str:
     return str(name)
 
 
-def _find(rows: Rows, name: str, source: str, flag: str) -> str:
-    table = rows.table
+def _named_text(rows: Rows, name: str, source: str) -> str:
+    found = _find(rows.table, name)
+    if found is None:
+        advice = f"Pass --text {likeliest_text(rows)}."
+        raise no_column(source, name, rows.table.column_names, advice)
+    return found
+
+
+def _find(table: pa.Table, name: str) -> str | None:
     if name in table.column_names:
         return name
-    for column in table.column_names:
-        if name_key(column) == name_key(name):
-            return str(column)
-    example = likeliest_text(rows) if flag == "--text" else "with one of them"
-    raise InputError(
-        f'{source} has no column "{name}". Its columns: {_listed(table)}. Pass {flag} {example}.'
-    )
+    alike = (column for column in table.column_names if name_key(column) == name_key(name))
+    return next(alike, None)
 
 
 def _with_path(rows: Rows, path: str) -> Rows:
@@ -198,8 +243,8 @@ def _is_all_nested(rows: Rows, name: str) -> bool:
     return name in rows.nested and len(rows.nested[name]) == values
 
 
-def _listed(table: pa.Table) -> str:
-    return ", ".join(name[:40] for name in table.column_names[:30])
+def _listed(columns: Iterable[str]) -> str:
+    return ", ".join(name[:40] for name in list(columns)[:30])
 
 
 def _korean_words(column: pa.ChunkedArray) -> float:
@@ -209,6 +254,8 @@ def _korean_words(column: pa.ChunkedArray) -> float:
 
 
 def _joined(table: pa.Table, names: list[str]) -> pa.ChunkedArray:
+    if not names:
+        return _nulls(table)
     text = table[names[0]]
     for name in names[1:]:
         first = _blank_as_missing(text)
@@ -224,10 +271,15 @@ def _without(column: pa.ChunkedArray, rows: list[int]) -> pa.ChunkedArray:
     return pc.if_else(pc.is_in(pa.array(range(len(column))), pa.array(rows)), None, column)
 
 
+def _nulls(table: pa.Table) -> pa.ChunkedArray:
+    return pa.chunked_array([pa.nulls(len(table), pa.large_string())])
+
+
 def _trimmed(column: pa.ChunkedArray) -> pa.ChunkedArray:
     return _blank_as_missing(pc.utf8_trim_whitespace(column))
 
 
 def _blank_as_missing(column: pa.ChunkedArray) -> pa.ChunkedArray:
     """A CSV file cannot tell the two apart, and the same rows must give the same table in every format."""
-    return pc.if_else(pc.equal(column, ""), None, column)
+    is_blank = pc.equal(pc.binary_length(column), 0)
+    return pc.if_else(is_blank, None, column) if pc.any(is_blank).as_py() else column

@@ -20,11 +20,13 @@ _CALENDAR = [
     re.compile(r"(?P<year>\d\d)(?P<month>\d\d)(?P<day>\d\d)$"),
     re.compile(rf"{_YEAR}(?:-?Q(?P<quarter>[1-4])|년)?$"),
 ]
+_CLOCK = re.compile(r"(?P<hours>\d\d?):(?P<minutes>\d\d)(?::(?P<seconds>\d\d(?:\.\d+)?))?")
+_HALF_DAY = re.compile(r"오전|AM|(?P<afternoon>오후|PM)", re.IGNORECASE)
 _NUMBER = re.compile(r"(\d{1,19})(?:\.\d*)?")
 _EXCEL_DAY_0 = date(1899, 12, 30)
 _EXCEL_DAYS = range(20_000, 80_000)  # 1954 to 2119
 _UNIX_SECONDS = range(300_000_000, 5_000_000_000)  # 1979 to 2128
-_KOREA = timezone(timedelta(hours=9))
+KOREA = timezone(timedelta(hours=9))
 
 
 def dates_of(values: pa.ChunkedArray) -> pa.ChunkedArray:
@@ -46,6 +48,29 @@ def has_month_first(values: pa.Array | pa.ChunkedArray) -> Array:
     matches = (_SHORT.match(text.strip()) for text in distinct.to_pylist())
     is_late = pa.array([bool(match and int(match["month"]) > 12) for match in matches], pa.bool_())
     return np.asarray(pc.is_in(values, distinct.filter(is_late)))
+
+
+def moment_of(text: str) -> datetime | None:
+    """A date with its time of day. Without a time zone, it is Korea's."""
+    try:
+        moment = datetime.fromisoformat(text)
+        return moment if moment.tzinfo else moment.replace(tzinfo=KOREA)
+    except ValueError:
+        day = _date(text)
+    if day is None:
+        return None
+    return datetime(day.year, day.month, day.day, tzinfo=KOREA) + _time_of_day(text)
+
+
+def _time_of_day(text: str) -> timedelta:
+    clock = _CLOCK.search(text)
+    if clock is None:
+        return timedelta()
+    hours = int(clock["hours"])
+    if half := _HALF_DAY.search(text):
+        hours = hours % 12 + (12 if half["afternoon"] else 0)
+    seconds = float(clock["seconds"] or 0)
+    return timedelta(hours=hours, minutes=int(clock["minutes"]), seconds=seconds)
 
 
 def _date(text: str) -> date | None:
@@ -73,5 +98,5 @@ def _counted(number: int) -> date | None:
         return _EXCEL_DAY_0 + timedelta(days=number)
     for per_second in (1, 10**3, 10**6, 10**9):
         if number // per_second in _UNIX_SECONDS:
-            return datetime.fromtimestamp(number // per_second, _KOREA).date()
+            return datetime.fromtimestamp(number // per_second, KOREA).date()
     return None

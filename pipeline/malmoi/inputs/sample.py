@@ -16,7 +16,7 @@ from typing import IO
 import numpy as np
 import pyarrow as pa
 
-from malmoi.inputs.columns import FIRST_ROWS, with_paths
+from malmoi.inputs.columns import FIRST_ROWS, taken, with_paths
 from malmoi.inputs.dates import has_month_first
 from malmoi.inputs.readers.rows import Rows, joined, name_key, with_columns
 from malmoi.inputs.settings import DocumentsSettings
@@ -55,7 +55,7 @@ class _Sample:
             if len(found) and (name, kind) not in self._seen:
                 self._seen.add((name, kind))
                 chosen.add(int(found[0]))
-        self.pieces.append(_taken(rows, sorted(chosen)))
+        self.pieces.append(taken(rows, sorted(chosen)))
 
     def _kinds(self, rows: Rows) -> Iterator[tuple[str, str, Array]]:
         """A column, a kind of value, and the rows that have such a value there."""
@@ -67,16 +67,6 @@ class _Sample:
             yield name, "plain", np.flatnonzero(is_plain)
             if self._settings.date and name_key(name) == name_key(self._settings.date):
                 yield name, "month first", np.flatnonzero(has_month_first(column))
-
-
-def _taken(rows: Rows, chosen: list[int]) -> Rows:
-    nested = {}
-    for name, found in rows.nested.items():
-        if positions := np.flatnonzero(np.isin(chosen, found)).tolist():
-            nested[name] = positions
-    table = rows.table.take(np.array(chosen, np.int64))
-    lines = [rows.lines[row] for row in chosen]
-    return replace(rows, table=table, lines=lines, nested=nested, unreadable=[])
 
 
 def _write(rows: Rows, file: IO[bytes]) -> None:

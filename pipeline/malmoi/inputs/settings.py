@@ -1,8 +1,8 @@
 """How the sources are read: the settings of the documents stage."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
 
-from pydantic import BeforeValidator, Field
+from pydantic import BeforeValidator, Field, model_validator
 
 from malmoi.settings import Settings
 
@@ -25,3 +25,18 @@ class DocumentsSettings(Settings):
     # A share of the rows. By default 5%, or 10 rows if that is more.
     max_rejected: float | None = Field(default=None, ge=0, le=1)
     unit: Literal["line", "file"] = "line"  # what one document is in a text file
+    query: str | None = None  # the SQL for a source that is a database
+    repeated_ids: Literal["keep", "latest"] = "keep"
+    version: str | None = None  # the column that tells which row of an id is the latest
+    deleted: str | None = None  # the column that marks a row as a deletion
+
+    @property
+    def has_corrections(self) -> bool:
+        """Whether a row can remove another."""
+        return self.repeated_ids == "latest" or self.deleted is not None
+
+    @model_validator(mode="after")
+    def _latest_needs_ids(self) -> Self:
+        if self.repeated_ids == "latest" and self.id is None:
+            raise ValueError("repeated_ids=latest needs the id column. Pass --id COL.")
+        return self

@@ -13,9 +13,7 @@ def in_batches(items: Iterable[T], size: int) -> Iterator[list[T]]:
         yield batch
 
 
-def batches_by_size(
-    items: Iterable[T], size: Callable[[T], int], target: int
-) -> Iterator[list[T]]:
+def batches_by_size(items: Iterable[T], size: Callable[[T], int], target: int) -> Iterator[list[T]]:
     """Each ends with the item that brings it to the target."""
     batch = []
     total = 0

@@ -1,0 +1,98 @@
+"""The rows that became no document, on their way to the table `rejected`."""
+
+import math
+from collections import Counter
+from collections.abc import Iterator
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from malmoi.errors import InputError
+from malmoi.inputs.readers.grid import REPEATED_HEADER, TITLE
+
+REJECTED = pa.schema(
+    {"source": pa.string(), "line": pa.int64(), "reason": pa.string(), "raw": pa.large_string()}
+)
+
+# Working columns. A usable row has no reason, and no raw form.
+SOURCE = " source"  # a position in `Rejections.sources`
+LINE = " line"
+REASON = " reason"
+RAW = " raw"
+WORKING = pa.schema(
+    {SOURCE: pa.int32(), LINE: pa.int64(), REASON: pa.string(), RAW: pa.large_string()}
+)
+
+SUPERSEDED = "superseded"
+DELETION = "deleted"
+# These lose nothing.
+_HARMLESS = ("empty row", "no article", REPEATED_HEADER, TITLE, SUPERSEDED, DELETION)
+
+# What may be rejected by default, whichever is more.
+_USUAL_SHARE = 0.05
+_USUAL_ROWS = 10
+_BATCH_BYTES = 4_000_000
+
+
+class Rejections:
+    def __init__(self) -> None:
+        self.sources: list[str] = []
+        self.counts: Counter[str] = Counter()  # by reason
+        self._first: dict[str, tuple[int, int]] = {}  # by reason: a source and a line
+        self._waiting: list[pa.Table] = []
+        self._waiting_bytes = 0
+
+    def add(self, rows: pa.Table) -> None:
+        self._waiting.append(rows.select(WORKING.names))
+        self._waiting_bytes += self._waiting[-1].nbytes
+
+    def usable_of(self, rows: pa.Table) -> pa.Table:
+        """The rows without a reason. The others stay here."""
+        if rows[REASON].null_count < len(rows):
+            self.add(rows.filter(rows[REASON].is_valid()))
+            rows = rows.filter(rows[REASON].is_null())
+        return rows.drop_columns([REASON, RAW])
+
+    def batches(self, *, is_last: bool = False) -> Iterator[tuple[str, pa.Table]]:
+        """What is waiting, if that is enough for a batch."""
+        if not self._waiting or (self._waiting_bytes < _BATCH_BYTES and not is_last):
+            return
+        rows = pa.concat_tables(self._waiting)
+        rows = rows.sort_by([(SOURCE, "ascending"), (LINE, "ascending"), (RAW, "ascending")])
+        self._waiting = []
+        self._waiting_bytes = 0
+        self._count(rows)
+        names = pa.array(self.sources, pa.string()).take(rows[SOURCE])
+        yield "rejected", pa.table([names, rows[LINE], rows[REASON], rows[RAW]], schema=REJECTED)
+
+    def check(self, documents: int, max_rejected: float | None) -> None:
+        """After the last batch: stop where so much was rejected that the input is probably being misread."""
+        lost = Counter({reason: n for reason, n in self.counts.items() if reason not in _HARMLESS})
+        if not documents:
+            raise InputError(f"There is no usable text to build from. {self._cause(lost)}")
+        rows = documents + lost.total()
+        usual = max(_USUAL_SHARE * rows, _USUAL_ROWS)
+        most = usual if max_rejected is None else max_rejected * rows
+        if lost.total() > most:
+            share = math.ceil(100 * lost.total() / rows) / 100
+            raise InputError(
+                f"{lost.total():,} of {rows:,} rows cannot be used, so nothing was built. {self._cause(lost)} "
+                f"Mend the input, or accept this with --set documents.max_rejected={share:g}"
+            )
+
+    def _count(self, rows: pa.Table) -> None:
+        counted = rows[REASON].value_counts()
+        reasons, counts = counted.flatten()
+        firsts = rows.take(pc.index_in(reasons, rows[REASON]))
+        for first, count in zip(firsts.to_pylist(), counts.to_pylist(), strict=True):
+            reason = first[REASON]
+            place = (first[SOURCE], first[LINE])
+            self.counts[reason] += count
+            self._first[reason] = min(place, self._first.get(reason, place))
+
+    def _cause(self, lost: Counter[str]) -> str:
+        if not lost:
+            return "Every row is deleted." if self.counts[DELETION] else "The input has no rows."
+        ((reason, times),) = lost.most_common(1)
+        source, line = self._first[reason]
+        return f"{times:,} were rejected for: {reason} (the first is {self.sources[source]}, line {line})."
