@@ -38,7 +38,8 @@ def _ranks(versions: pa.ChunkedArray, reading: Callable[[str], Any]) -> Array:
     in_order = sorted(set(keys) - {None})
     rank_of = {key: rank for rank, key in enumerate(in_order, start=1)}
     ranks = np.array([rank_of.get(key, 0) for key in keys], np.int64)
-    return np.take(ranks, pc.index_in(versions, distinct).to_numpy())
+    positions: Array = pc.index_in(versions, distinct).to_numpy()
+    return ranks[positions]
 
 
 def _as_number(text: str) -> Decimal | None:
