@@ -2,14 +2,14 @@
 
 import zipfile
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path, PurePosixPath
-from typing import NamedTuple
+from typing import IO, NamedTuple
 
 from malmoi.errors import InputError
-from malmoi.inputs.text import decode
+from malmoi.inputs.text import Opener, decode
 
 _HIDDEN = (".", "~$", "_SUCCESS", "__MACOSX")
 _NAME_IS_UTF8 = 0x800  # a flag of the format
@@ -17,7 +17,11 @@ _NAME_IS_UTF8 = 0x800  # a flag of the format
 
 class Member(NamedTuple):
     name: str
-    read: Callable[[], bytes]  # fails if the file has changed since it was listed
+    open: Opener  # reading fails if the file has changed since it was listed
+
+    def read(self) -> bytes:
+        with self.open() as file:
+            return file.read()
 
 
 def is_archive(path: Path) -> bool:
@@ -38,13 +42,14 @@ def members_of(path: Path) -> list[Member]:
         if not info.flag_bits & _NAME_IS_UTF8:  # Korean Windows writes CP949, and macOS UTF-8
             name = decode(name.encode("cp437"), f"A name in {path}")
         if not info.is_dir() and not any(map(is_hidden, PurePosixPath(name).parts)):
-            members.append(Member(name, partial(_read, archive, info, path)))
+            members.append(Member(name, partial(_open, archive, info, path)))
     return members
 
 
-def _read(archive: zipfile.ZipFile, info: zipfile.ZipInfo, path: Path) -> bytes:
-    with _naming_faults(path):
-        return archive.read(info)
+@contextmanager
+def _open(archive: zipfile.ZipFile, info: zipfile.ZipInfo, path: Path) -> Iterator[IO[bytes]]:
+    with _naming_faults(path), archive.open(info) as file:
+        yield file
 
 
 @contextmanager

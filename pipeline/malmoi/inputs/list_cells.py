@@ -1,8 +1,10 @@
 """Cuts a user's list into cells, in any format that a source may have."""
 
+import io
 import re
 from collections import Counter
 from collections.abc import Iterator
+from functools import partial
 from typing import Any
 
 from malmoi.errors import InputError
@@ -15,12 +17,12 @@ from malmoi.inputs.readers.delimited import (
     with_quotes_as_text,
 )
 from malmoi.inputs.readers.grid import LOOKAHEAD, Record
-from malmoi.inputs.readers.json_rows import json_items, read_json
-from malmoi.inputs.readers.rows import Rows, as_string, lines_of
+from malmoi.inputs.readers.json_rows import Item, Whole, json_content, read_json
+from malmoi.inputs.readers.rows import Rows, as_string, joined, lines_of
 from malmoi.inputs.readers.sheets import read_sheets
 from malmoi.inputs.readers.typed import read_parquet
 from malmoi.inputs.settings import DocumentsSettings, Format
-from malmoi.inputs.text import decode
+from malmoi.inputs.text import TextOpener, as_text
 
 COMMA = r"(?<!\d),|,(?!\d{3}(?!\d))"  # not that of 10,000
 _SEPARATORS = ["\t", ";", r"\|", COMMA]  # the strongest first
@@ -67,7 +69,7 @@ def table_records(text: str, header: Record, *, has_pairs: bool) -> list[Record]
         if len(cut_line(header.raw, re.escape(delimiter))) == len(header.fields):
             spaced = is_spaced(header.raw, delimiter)
             records: list[Record] = []
-            for record in records_of(text, delimiter, skip_spaces=spaced):
+            for record in records_of(lines_of(text), delimiter, skip_spaces=spaced):
                 if delimiter == "\t" and "\n" in record.raw and '"' not in header.raw:
                     records += with_quotes_as_text([record], len(header.fields))
                 else:
@@ -96,12 +98,12 @@ def structured_records(
                 record.fields.extend([""] * (width - len(record.fields)))
             yield sheet.records, False
     elif format == "parquet":
-        yield _with_header(read_parquet(data, name)), True
+        yield _with_header(joined(list(read_parquet(io.BytesIO(data), name)))), True
     else:
-        text = decode(data, name)
+        text = as_text(partial(io.BytesIO, data), name)
         values = _bare_values(text, name)
         if values is None:
-            rows = read_json(text, name, DocumentsSettings())
+            rows = joined(list(read_json(text, name, DocumentsSettings())))
             for line, reason, _ in rows.unreadable:
                 raise InputError(f"{name}, line {line}: {reason}.")
             yield _with_header(rows), True
@@ -112,13 +114,16 @@ def structured_records(
             )
 
 
-def _bare_values(text: str, name: str) -> list[Any] | None:
+def _bare_values(text: TextOpener, name: str) -> list[Any] | None:
     """Of JSON without column names: an array of words or of arrays, or a word for each word."""
-    items = list(json_items(text, name))
+    content = json_content(text, name)
+    items = [Item(1, content.value)] if isinstance(content, Whole) else list(content)
     values = [item.value for item in items]
-    if len(values) == 1 and isinstance(values[0], list):
-        values = values[0]
-    elif len(values) == 1 and isinstance(values[0], dict) and not _JSON_LINES.search(name):
+    if (
+        isinstance(content, Whole)
+        and isinstance(content.value, dict)
+        and not _JSON_LINES.search(name)
+    ):
         is_mapping = not any(isinstance(value, list | dict) for value in values[0].values())
         return [list(pair) for pair in values[0].items()] if is_mapping else None
     is_bare = not any(isinstance(value, dict) for value in values)

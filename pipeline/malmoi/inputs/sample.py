@@ -10,7 +10,7 @@ from dataclasses import replace
 from itertools import groupby
 from operator import attrgetter
 from pathlib import Path
-from tempfile import SpooledTemporaryFile
+from tempfile import SpooledTemporaryFile, gettempdir
 from typing import IO
 
 import numpy as np
@@ -30,7 +30,7 @@ def sampled(
 ) -> Iterator[tuple[Rows, Iterator[Rows]]]:
     """For each table of a source: its sample, and its batches, each with all of the columns."""
     for _, table in groupby(batches, attrgetter("part")):
-        with SpooledTemporaryFile(_BYTES_IN_MEMORY, dir=scratch and str(scratch)) as waiting:
+        with SpooledTemporaryFile(_BYTES_IN_MEMORY, dir=str(scratch or gettempdir())) as waiting:
             sample = _Sample(settings)
             for rows in table:
                 sample.add(rows)

@@ -1,10 +1,9 @@
 """Turns what the user named (files, folders, globs, a DataFrame) into sources that can be hashed and read."""
 
 import glob
-import hashlib
-import io
 import os
 import unicodedata
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -17,7 +16,6 @@ from malmoi.inputs.formats import SUFFIXES, format_of, read_file
 from malmoi.inputs.readers.rows import Rows, storable
 from malmoi.inputs.readers.typed import read_frame
 from malmoi.inputs.settings import DocumentsSettings
-from malmoi.inputs.text import read_bytes
 from malmoi.store.digest import ColumnDigest, fingerprint
 from malmoi.support.files import checksum, user_path
 
@@ -36,12 +34,13 @@ class Source:
 
 
 def frame_source(frame: "pd.DataFrame") -> Source:
-    rows = read_frame(frame)
-    digests = {name: ColumnDigest() for name in rows.table.column_names}
-    for name, digest in digests.items():
-        digest.update(rows.table[name])
+    frame = frame.copy(deep=False)  # later changes to the caller's frame do not reach this one
+    digests: dict[str, ColumnDigest] = defaultdict(ColumnDigest)
+    for rows in read_frame(frame):
+        for name in rows.table.column_names:
+            digests[name].update(rows.table[name])
     content = fingerprint({name: digest.hexdigest() for name, digest in digests.items()})
-    return Source("DataFrame", content, lambda settings: iter([rows]))
+    return Source("DataFrame", content, lambda settings: read_frame(frame))
 
 
 def file_sources(
@@ -64,11 +63,12 @@ def file_sources(
         name = path.relative_to(root).as_posix()
         content = _checksum(path)
         if not is_archive(path):
-            sources.append(_source(name, content, partial(_unchanged_bytes, path, content)))
+            sources.append(_source(name, content, partial(_read_unchanged, path, content)))
             continue
         for member in members_of(path):
             if settings.format or format_of(PurePosixPath(member.name).name):
-                sources.append(_source(f"{name}/{member.name}", content, member.read))
+                read = partial(read_file, member.open)
+                sources.append(_source(f"{name}/{member.name}", content, read))
             else:
                 unknown[path / member.name] = None
     if not sources:
@@ -76,11 +76,11 @@ def file_sources(
     return sorted(sources, key=lambda source: source.name), list(unknown)
 
 
-def _source(given_name: str, content: str, read: Callable[[], bytes]) -> Source:
+def _source(
+    given_name: str, content: str, read: Callable[[str, DocumentsSettings], Iterator[Rows]]
+) -> Source:
     name = unicodedata.normalize("NFC", storable(given_name))
-    return Source(
-        name, content, lambda settings: read_file(lambda: io.BytesIO(read()), name, settings)
-    )
+    return Source(name, content, partial(read, name))
 
 
 def _checksum(path: Path) -> str:
@@ -130,10 +130,29 @@ def _files_in(folder: Path) -> list[Path]:
     return files
 
 
-def _unchanged_bytes(path: Path, expected_checksum: str) -> bytes:
-    data = read_bytes(path)
-    if hashlib.sha256(data).hexdigest() != expected_checksum:
-        raise MalmoiError(
-            f"{path} changed while the build was running. Build again once it is complete."
-        )
-    return data
+def _read_unchanged(
+    path: Path, expected_checksum: str, name: str, settings: DocumentsSettings
+) -> Iterator[Rows]:
+    changed = MalmoiError(
+        f"{path} changed while the build was running. Build again once it is complete."
+    )
+    before = _last_change(path)
+    if _checksum(path) != expected_checksum:
+        raise changed
+    try:
+        yield from read_file(path, name, settings)
+    except (InputError, OSError) as error:
+        if _last_change(path) == before:
+            raise
+        raise changed from error
+    if _last_change(path) != before:
+        raise changed
+
+
+def _last_change(path: Path) -> tuple[int, ...]:
+    """Unlike a second checksum, this shows a file that was emptied and written again as it was."""
+    try:
+        status = path.stat()
+    except OSError:
+        return ()
+    return status.st_ino, status.st_size, status.st_mtime_ns

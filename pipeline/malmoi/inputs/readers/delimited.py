@@ -4,30 +4,52 @@ import csv
 import re
 from collections.abc import Iterable, Iterator
 from functools import cache
+from itertools import chain
+from typing import TextIO
 
-from malmoi.inputs.readers.grid import Record, head_of, header_of, no_rows, rows_from
-from malmoi.inputs.readers.rows import Rows, lines_of
+from malmoi.inputs.readers.grid import Record, head_of, header_of, rows_from
+from malmoi.inputs.readers.rows import Rows, blocks_of, lines_of
 from malmoi.inputs.settings import DocumentsSettings
+from malmoi.inputs.text import TextOpener
 
 DELIMITERS = "\t;|,"
 SEP_LINE = re.compile(r'\A"?sep=(.)"?(?=[\r\n])')  # tells Excel the delimiter
 _NEEDS_QUOTES = re.compile('[",\t\r\n]')
+_CHARACTERS_PER_FIELD = 10  # what even an empty one takes in memory
+# A quote that is still open after this many characters is broken. It would hold all the file in memory.
+_LONGEST_QUOTED = 30_000_000
 
 
-def read_delimited(text: str, usual_delimiter: str, settings: DocumentsSettings) -> Rows:
-    declared = SEP_LINE.match(text)
-    text = SEP_LINE.sub("", text)
+def read_delimited(
+    text: TextOpener, usual_delimiter: str, settings: DocumentsSettings
+) -> Iterator[Rows]:
+    with text() as file:
+        declared = SEP_LINE.match(file.readline())
     delimiters = declared[1] if declared else dict.fromkeys(usual_delimiter + DELIMITERS)
-    heads = {delimiter: head_of(records_of(text, delimiter)) for delimiter in delimiters}
+    heads = {}
+    for delimiter in delimiters:
+        with text() as file:
+            heads[delimiter] = head_of(records_of(_without_sep(file), delimiter))
     if not all(heads.values()):
-        return no_rows()
+        return
     delimiter = max(heads, key=lambda delimiter: _agreement(heads[delimiter], settings))
     header = header_of(heads[delimiter], settings)
 
-    records = records_of(text, delimiter, skip_spaces=is_spaced(header.raw, delimiter))
-    if delimiter == usual_delimiter == "\t" and '"' not in header.raw:
-        records = with_quotes_as_text(records, len(header.fields))
-    return rows_from(records, header)
+    with text() as file:
+        spaced = is_spaced(header.raw, delimiter)
+        records = records_of(_without_sep(file), delimiter, skip_spaces=spaced)
+        if delimiter == usual_delimiter == "\t" and '"' not in header.raw:
+            records = with_quotes_as_text(records, len(header.fields))
+        for block in blocks_of(records, _characters):
+            yield rows_from(block, header)
+
+
+def _without_sep(file: TextIO) -> Iterator[str]:
+    return chain(lines_of(SEP_LINE.sub("", file.readline())), file)
+
+
+def _characters(record: Record) -> int:
+    return len(record.raw) + _CHARACTERS_PER_FIELD * len(record.fields)
 
 
 def _agreement(head: list[Record], settings: DocumentsSettings) -> int:
@@ -41,33 +63,39 @@ def is_spaced(header: str, delimiter: str) -> bool:
     return delimiter != "\t" and 0 < header.count(delimiter) == header.count(delimiter + " ")
 
 
-def records_of(text: str, delimiter: str, *, skip_spaces: bool = False) -> Iterator[Record]:
+def records_of(
+    lines: Iterable[str], delimiter: str, *, skip_spaces: bool = False
+) -> Iterator[Record]:
     """Where the strict reading fails, one line is cut on its own, and reading goes on after it."""
-    csv.field_size_limit(2**31 - 1)
-    number = 1
-    position = 0
+    csv.field_size_limit(_LONGEST_QUOTED)
+    unread = iter(lines)
     taken: list[str] = []  # the lines of the record being read
+    again: list[str] = []  # those that a failed record gave back, last first
 
-    def lines() -> Iterator[str]:
-        for line in lines_of(text, position):
+    def remembered() -> Iterator[str]:
+        while line := again.pop() if again else next(unread, ""):
             taken.append(line)
             yield line
 
     def restart() -> Iterator[list[str]]:
-        return csv.reader(lines(), delimiter=delimiter, strict=True, skipinitialspace=skip_spaces)
+        return csv.reader(
+            remembered(), delimiter=delimiter, strict=True, skipinitialspace=skip_spaces
+        )
 
+    number = 1
     reader = restart()
-    while position < len(text):
+    while True:
         try:
             fields = next(reader)
+        except StopIteration:
+            return
         except csv.Error:
+            again += reversed(taken[1:])
             del taken[1:]
             fields = cut_line(taken[0].rstrip("\r\n"), re.escape(delimiter))
             reader = restart()
-        raw = "".join(taken)
-        yield Record(number, fields, raw.rstrip("\r\n"))
+        yield Record(number, fields, "".join(taken).rstrip("\r\n"))
         number += len(taken)
-        position += len(raw)
         taken.clear()
 
 

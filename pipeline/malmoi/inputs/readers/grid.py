@@ -57,7 +57,7 @@ def rows_from(records: Iterable[Record], header: Record) -> Rows:
             lines.append(line)
             yield fields
 
-    return Rows(table_of_rows(header.fields, rows()), lines, unreadable)
+    return Rows(table_of_rows(header.fields, list(rows())), lines, unreadable)
 
 
 def no_rows() -> Rows:

@@ -1,13 +1,20 @@
 """Text files, with a document per line or per file."""
 
-from malmoi.inputs.readers.rows import Rows, lines_of, table_of, table_of_rows
+from collections.abc import Iterator
+
+from malmoi.inputs.readers.rows import Rows, blocks_of, table_of
+from malmoi.inputs.text import TextOpener
 
 
-def read_lines(text: str) -> Rows:
-    numbers = [number for number, line in enumerate(lines_of(text), start=1) if not line.isspace()]
-    rows = ([line.rstrip("\r\n")] for line in lines_of(text) if not line.isspace())
-    return Rows(table_of_rows(["text"], rows), numbers, is_plain_text=True)
+def read_lines(text: TextOpener) -> Iterator[Rows]:
+    with text() as file:
+        filled = (pair for pair in enumerate(file, start=1) if not pair[1].isspace())
+        for block in blocks_of(filled, lambda pair: len(pair[1])):
+            texts = [line.rstrip("\r\n") for _, line in block]
+            numbers = [number for number, _ in block]
+            yield Rows(table_of(["text"], [texts]), numbers, is_plain_text=True)
 
 
-def read_whole(text: str, name: str) -> Rows:
-    return Rows(table_of(["file", "text"], [[name], [text]]), [1], is_plain_text=True)
+def read_whole(text: TextOpener, name: str) -> Iterator[Rows]:
+    with text() as file:
+        yield Rows(table_of(["file", "text"], [[name], [file.read()]]), [1], is_plain_text=True)

@@ -3,16 +3,18 @@
 import json
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import pyarrow as pa
 
-from malmoi.support.batches import in_batches
+Item = TypeVar("Item")
 
-# Rows take several times their size as Python objects, so they become a table block by block.
-BLOCK = 2000
+# Rows take several times their size as Python objects, so only one batch of them is held at a time.
+BATCH_CHARACTERS = 4_000_000
+_CHARACTERS_PER_ROW = 100  # what even an empty row counts as
 
 _LINE = re.compile(r"[^\r\n]*+(?:\r\n?|\n)|[^\r\n]++")
 _LONE_SURROGATE = re.compile("[\ud800-\udfff]")
@@ -27,6 +29,8 @@ class Unreadable(NamedTuple):
 
 @dataclass
 class Rows:
+    """A batch of a table. A later batch may have more columns."""
+
     table: pa.Table  # every column is a large_string
     lines: Sequence[int]  # where each row begins in its source
     unreadable: list[Unreadable] = field(default_factory=list)
@@ -64,16 +68,31 @@ def name_key(name: str) -> str:
     return "".join(folded.strip(_AROUND_A_NAME).split())
 
 
-def lines_of(text: str, start: int = 0) -> Iterator[str]:
-    """With their line ends. Unlike a StringIO, this makes no copy of the whole text."""
-    return (match[0] for match in _LINE.finditer(text, start))
+def lines_of(text: str) -> list[str]:
+    """With their line ends."""
+    return _LINE.findall(text)
 
 
-def table_of_rows(names: Sequence[str], rows: Iterable[Sequence[str]]) -> pa.Table:
-    tables = [table_of(names, [[] for _ in names])]
-    for block in in_batches(rows, BLOCK):
-        tables.append(table_of(names, list(zip(*block, strict=True))))
-    return pa.concat_tables(tables)
+def blocks_of(items: Iterable[Item], characters: Callable[[Item], int]) -> Iterator[list[Item]]:
+    """The items of each batch. There is at least one batch, which may be empty."""
+    block: list[Item] = []
+    size = 0
+    for item in items:
+        if size >= BATCH_CHARACTERS:
+            yield block
+            block = []
+            size = 0
+        block.append(item)
+        size += characters(item) + _CHARACTERS_PER_ROW
+    yield block
+
+
+def rows_in_a_batch(characters_per_row: float) -> int:
+    return max(1, int(BATCH_CHARACTERS / (characters_per_row + _CHARACTERS_PER_ROW)))
+
+
+def table_of_rows(names: Sequence[str], rows: Sequence[Sequence[str]]) -> pa.Table:
+    return table_of(names, [[row[at] for row in rows] for at in range(len(names))])
 
 
 def table_of(names: Sequence[str], columns: Sequence[Any]) -> pa.Table:
@@ -122,6 +141,9 @@ def as_string(value: Any) -> str | None:
             return None
         # pandas and Excel keep whole numbers as floats.
         return str(int(value)) if value.is_integer() else repr(value)
+    if isinstance(value, bytes):
+        with suppress(UnicodeDecodeError):
+            return value.decode()
     if isinstance(value, bool | list | tuple | dict):
         return storable(json.dumps(value, ensure_ascii=False, default=str))
     return storable(str(value))
