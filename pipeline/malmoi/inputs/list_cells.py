@@ -16,7 +16,7 @@ from malmoi.inputs.readers.delimited import (
     records_of,
     with_quotes_as_text,
 )
-from malmoi.inputs.readers.grid import LOOKAHEAD, Record
+from malmoi.inputs.readers.grid import LOOKAHEAD, Record, no_rows
 from malmoi.inputs.readers.json_rows import Item, Whole, json_content, read_json
 from malmoi.inputs.readers.rows import Rows, as_string, joined, lines_of
 from malmoi.inputs.readers.sheets import read_sheets
@@ -103,7 +103,7 @@ def structured_records(
         text = as_text(partial(io.BytesIO, data), name)
         values = _bare_values(text, name)
         if values is None:
-            rows = joined(list(read_json(text, name, DocumentsSettings())))
+            rows = joined(list(read_json(text, name, DocumentsSettings())) or [no_rows()])
             for line, reason, _ in rows.unreadable:
                 raise InputError(f"{name}, line {line}: {reason}.")
             yield _with_header(rows), True

@@ -10,6 +10,8 @@ from typing import Any, NamedTuple, TypeVar
 
 import pyarrow as pa
 
+from malmoi.support.batches import batches_by_size
+
 Item = TypeVar("Item")
 
 # Rows take several times their size as Python objects, so only one batch of them is held at a time.
@@ -74,17 +76,10 @@ def lines_of(text: str) -> list[str]:
 
 
 def blocks_of(items: Iterable[Item], characters: Callable[[Item], int]) -> Iterator[list[Item]]:
-    """The items of each batch. There is at least one batch, which may be empty."""
-    block: list[Item] = []
-    size = 0
-    for item in items:
-        if size >= BATCH_CHARACTERS:
-            yield block
-            block = []
-            size = 0
-        block.append(item)
-        size += characters(item) + _CHARACTERS_PER_ROW
-    yield block
+    """The items of each batch."""
+    return batches_by_size(
+        items, lambda item: characters(item) + _CHARACTERS_PER_ROW, BATCH_CHARACTERS
+    )
 
 
 def rows_in_a_batch(characters_per_row: float) -> int:
