@@ -1,9 +1,8 @@
 """Has batches of texts analysed, by a child process here or by a cluster's workers."""
 
 import threading
-from collections import deque
 from collections.abc import Callable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, suppress
 from dataclasses import replace
 from functools import partial
@@ -16,7 +15,7 @@ import pyarrow as pa
 from malmoi.corpus.worker import Worker, WorkerDied
 from malmoi.errors import MalmoiError
 from malmoi.korean.analyzer import VERSION, Analyzer
-from malmoi.store.machine import on_cluster
+from malmoi.store.machine import in_order, on_cluster
 
 LIBRARIES = ("kiwipiepy", "kiwipiepy_model")
 KEY = pa.binary(16)
@@ -57,13 +56,7 @@ def analyze_batches(
             task = partial(_ask, worker)
             stack.callback(worker.stop)
             stack.callback(executor.shutdown, cancel_futures=True)
-        queued: deque[Future[Analysed]] = deque()
-        for batch in chain([first], batches):
-            queued.append(executor.submit(task, batch))
-            if len(queued) >= 2 * slots:
-                yield queued.popleft().result()
-        while queued:
-            yield queued.popleft().result()
+        yield from in_order(executor, task, chain([first], batches), ahead=2 * slots)
 
 
 def _on_a_cluster_worker(analyzer: Analyzer, expected: list[object], texts: Texts) -> Analysed:

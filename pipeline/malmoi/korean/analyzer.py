@@ -22,8 +22,7 @@ VERSION = 2  # raise it whenever the same normalised text would give other morph
 # Kiwi's result depends on what it is given at once, so the unit is fixed: one line. A longer line than
 # 2,000 characters, which would cost quadratic time, is cut after a sentence, or else at a space.
 _PIECE = re.compile(r"[^\n]{1,2000}(?=\n|\Z)|[^\n]{1,1998}[.!?] |[^\n]{1,1999} |[^\n]{1,2000}")
-_LINE = re.compile(r"[^\n\r]+")
-_TOKEN = re.compile(r"\S+")
+_IS_SPACE = np.array([chr(code).isspace() for code in range(0x3002)])  # none lies beyond U+3000
 # Laughter runs into the syllable before it: 최곸ㅋㅋ. Kiwi's own normalize_coda would also take the
 # ㄱ of 가격ㄱㅊ. These are the syllables that do not really end in ㅋ or ㅎ.
 _ENDING_IN = {
@@ -46,16 +45,6 @@ class UserWord(NamedTuple):
 
 # Kiwi knows 비추 only as a verb, which says nothing against a product.
 SLANG = [UserWord("비추", COMMON_NOUN)]
-
-
-class _Token(NamedTuple):
-    form: str
-    tag: str
-    start: int
-    len: int
-    sent_position: int
-    score: float = 0.0
-    oov: bool = False
 
 
 @dataclass(frozen=True)
@@ -84,12 +73,13 @@ class Analyzer:
 
     def analyze(self, texts: Sequence[str]) -> Morphemes:
         """Analyse texts that are already normalised."""
-        pattern = _PIECE if self.name == "kiwi" else _LINE
+        if self.name == "whitespace":
+            return _split_at_spaces(texts)
         pieces = []
         piece_texts = []  # the number of the text that each piece is from
         piece_offsets = []
         for number, given in enumerate(texts):
-            for match in pattern.finditer(given):
+            for match in _PIECE.finditer(given):
                 pieces.append(match[0])
                 piece_texts.append(number)
                 piece_offsets.append(match.start())
@@ -121,8 +111,6 @@ class Analyzer:
         )
 
     def _tokenize(self, pieces: list[str]) -> Iterable[Sequence[Any]]:
-        if self.name == "whitespace":
-            return map(_split_at_spaces, pieces)
         if not pieces:
             return []
         from kiwipiepy import Match
@@ -141,11 +129,29 @@ def _without_final(match: re.Match[str]) -> str:
     return syllable_of(*to_jamo(match[1])[:2]) + match[2]
 
 
-def _split_at_spaces(piece: str) -> list[_Token]:
-    return [
-        _Token(match[0], NO_TAG, match.start(), len(match[0]), 0)
-        for match in _TOKEN.finditer(piece)
-    ]
+def _split_at_spaces(texts: Sequence[str]) -> Morphemes:
+    """Each line is a sentence."""
+    joined = "\n".join(texts)
+    codes = np.frombuffer(joined.encode("utf-32-le", "surrogatepass"), np.uint32)
+    is_token = ~_IS_SPACE.take(codes, mode="clip")
+    start, end = np.flatnonzero(np.diff(is_token, prepend=False, append=False)).reshape(-1, 2).T
+    text_starts = offsets_of(np.fromiter(map(len, texts), np.int64, len(texts)) + 1)
+    bounds = np.searchsorted(start, text_starts)
+    sizes = np.diff(bounds)
+
+    line = np.searchsorted(np.flatnonzero((codes == ord("\n")) | (codes == ord("\r"))), start)
+    sentence = np.cumsum(changes(line), dtype=np.int32)
+    return Morphemes(
+        bounds,
+        form=joined.split(),
+        tag=[NO_TAG] * len(start),
+        start=(start - text_starts[:-1].repeat(sizes)).astype(np.int32),
+        length=(end - start).astype(np.int32),
+        sentence=sentence - sentence[bounds[:-1].repeat(sizes)],
+        space=np.ones(len(start), bool),
+        score=np.zeros(len(start), np.int8),
+        oov=np.zeros(len(start), bool),
+    )
 
 
 def _follows_space(piece: Array, start: Array, length: Array) -> Array:

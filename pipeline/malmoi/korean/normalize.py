@@ -6,6 +6,8 @@ import unicodedata
 from collections.abc import Callable
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from malmoi.korean.jamo import SYLLABLES
 from malmoi.korean.private import MASKS, MAY_BE_PRIVATE
@@ -108,6 +110,18 @@ def normalize(given: str) -> Normalized:
     _mask(result)
     if _REPEAT.search(result.text):
         result.substitute(_REPEAT, lambda match: match[1] * 3)
+    return result
+
+
+def may_change(texts: pa.ChunkedArray) -> Array:
+    """For many texts at once: false where `normalize` would find nothing to do, as in most."""
+    pattern = f"{_UNUSUAL.pattern}|{MAY_BE_PRIVATE.pattern}"
+    result: Array = pc.match_substring_regex(texts, pattern).to_numpy().copy()
+    # Arrow's patterns cannot say "the same again".
+    codes = np.frombuffer("".join(texts.to_pylist()).encode("utf-32-le"), np.uint32)
+    is_same = codes[1:] == codes[:-1]
+    repeats = np.flatnonzero(is_same[:-2] & is_same[1:-1] & is_same[2:])
+    result[np.searchsorted(np.cumsum(pc.utf8_length(texts)), repeats, "right")] = True
     return result
 
 

@@ -1,20 +1,24 @@
 """Work that is saved as a stage goes, so that neither a later night nor a killed run repeats it."""
 
 import re
+import tempfile
 import uuid
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
 import pyarrow as pa
-import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
+from malmoi.store.join import PARTS, positions_among
+from malmoi.store.spill import Spill
+from malmoi.support.arrays import Array
 from malmoi.support.files import replacing
 
 # A stage that writes this table, with a column `key`, keeps only the cached rows with those keys from pruning.
 KEYS_TABLE = "cache_keys"
 
+_MEMORY = 50_000_000  # bytes of keys that pruning holds at once
 _BATCH = re.compile(r"[0-9a-f]{32}\.parquet")
 
 
@@ -61,31 +65,29 @@ class Cache:
             if batch is not None:
                 yield batch
 
-    def keys_by_path(self) -> dict[Path, pa.ChunkedArray]:
-        """The column `key` of each batch that can be read."""
-        keys = {}
+    def keys(self, sizes: dict[Path, int]) -> Iterator[pa.ChunkedArray]:
+        """The column `key` of each batch that can be read. It notes the batch's rows in `sizes`."""
         for path in self.paths():
             batch = self.read(path, "key")
             if batch is not None:
-                keys[path] = batch["key"]
-        return keys
+                sizes[path] = len(batch)
+                yield batch["key"]
 
-    def retain(self, keys: pa.ChunkedArray) -> None:
+    def retain(self, keys: Iterable[pa.ChunkedArray]) -> None:
         """Drop the rows with other keys."""
-        cached = self.keys_by_path()
-        # One look-up for all batches, so that `keys` is hashed only once.
-        chunks = [chunk for column in cached.values() for chunk in column.chunks]
-        is_needed = pc.is_in(pa.chunked_array(chunks, keys.type), value_set=keys)
+        sizes: dict[Path, int] = {}
+        with tempfile.TemporaryDirectory(dir=self._drafts) as scratch:
+            spill = Spill(Path(scratch), _MEMORY, PARTS)
+            is_needed = positions_among(self.keys(sizes), keys, spill) >= 0
         start = 0
-        for path, column in cached.items():
-            stop = start + len(column)
-            self._retain_rows(path, is_needed[start:stop])
-            start = stop
+        for path, size in sizes.items():
+            self._retain_rows(path, is_needed[start : start + size])
+            start += size
 
-    def _retain_rows(self, path: Path, is_needed: pa.ChunkedArray) -> None:
-        if pc.all(is_needed, min_count=0).as_py():
+    def _retain_rows(self, path: Path, is_needed: Array) -> None:
+        if is_needed.all():
             return
-        if pc.any(is_needed).as_py():
+        if is_needed.any():
             batch = self.read(path)
             if batch is not None:
                 self.add(_without_unused_values(batch.filter(is_needed)))

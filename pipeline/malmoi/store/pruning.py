@@ -6,12 +6,9 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
-import pyarrow as pa
-
 from malmoi.store.cache import KEYS_TABLE
 from malmoi.store.folder import Folder, read_output
 from malmoi.store.manifest import Manifest, Output
-from malmoi.store.tables import StoredTable
 from malmoi.store.writer import table_path
 
 _FINGERPRINT = re.compile("[0-9a-f]{24}")
@@ -95,14 +92,7 @@ def _prune_caches(folder: Folder, kept: Sequence[Manifest]) -> None:
         if not tables:
             cache.clear()
         elif len(readable) == len(tables):  # a user without keys may need any row
-            cache.retain(_keys_in(readable))
-
-
-def _keys_in(tables: Sequence[StoredTable]) -> pa.ChunkedArray:
-    chunks = []
-    for table in tables:
-        chunks += table.read()["key"].chunks
-    return pa.chunked_array(chunks)
+            cache.retain(shard["key"] for table in readable for shard in table.shards())
 
 
 def _remove(files: Sequence[Path], folder: Path) -> None:

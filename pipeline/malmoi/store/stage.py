@@ -16,6 +16,7 @@ from malmoi.store.cache import Cache
 from malmoi.store.digest import fingerprint
 from malmoi.store.machine import Machine
 from malmoi.store.spill import Spill
+from malmoi.store.stash import Stash
 from malmoi.store.tables import Columns, MemoryTable, Tables
 
 S = TypeVar("S", bound=Settings)
@@ -51,6 +52,12 @@ class Context:
     def spill(self, parts: int) -> Spill:
         """It gets a small share of the memory: working on a group of its rows takes several times their size."""
         return Spill(self.scratch, self.machine.memory // 20, parts)
+
+    def stash(self, tables: Iterable[pa.Table]) -> Stash:
+        stash = Stash(self.scratch)
+        for table in tables:
+            stash.append(table)
+        return stash
 
     def tracked(
         self, items: Iterable[Item], total: int, size: Callable[[Item], int]

@@ -4,7 +4,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from malmoi.corpus.learning.runs import NO_TAIL, TAIL_LIST, Runs, splits_of
+from malmoi.corpus.learning.cut import Joined
+from malmoi.corpus.learning.runs import NO_TAIL, TAIL_LIST, code_points, runs_in, splits_of
 from malmoi.store.spill import Spill
 from malmoi.support.arrays import count_distinct
 
@@ -16,18 +17,23 @@ _CASE_OF_TAIL = np.array([*(_CASES.index(tail.case) for tail in TAIL_LIST), 0])
 _IS_OBJECT = np.array([*(tail.case == "JKO" for tail in TAIL_LIST), False])
 
 
+def runs_counted(shard: pa.Table) -> pa.Table:
+    runs = runs_in(code_points(Joined.of_shard(shard).text))
+    distinct = runs.text.dictionary
+    counts = np.bincount(runs.text.indices, minlength=len(distinct))
+    return pa.table({"run": distinct, "count": counts, "part": runs.first_syllables() % PARTS})
+
+
 class Candidates:
     def __init__(self, spill: Spill) -> None:
         self._spill = spill
         self.runs = 0
         self.objects = 0  # the runs that end in 을 or 를; known once `table` has run
 
-    def count(self, runs: Runs) -> None:
-        distinct = runs.text.dictionary
-        counts = np.bincount(runs.text.indices, minlength=len(distinct))
-        parts = runs.first_syllables() % PARTS
-        self._spill.add(pa.table({"run": distinct, "count": counts}), parts)
-        self.runs += len(runs.start)
+    def add(self, counted: pa.Table) -> None:
+        """What `runs_counted` gave for a shard."""
+        self._spill.add(counted.drop_columns("part"), counted["part"].to_numpy())
+        self.runs += int(counted["count"].to_numpy().sum())
 
     def table(self, least: int) -> pa.Table:
         """In the order of `word`: its `count`, how often it is `bare` or `cased`, and in how many `cases`."""

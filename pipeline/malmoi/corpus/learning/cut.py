@@ -6,6 +6,7 @@ from functools import cached_property
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from malmoi.support.arrays import Array, codes_and_values, offsets_of
 
@@ -21,6 +22,14 @@ class Joined:
     def of(cls, texts: Sequence[str]) -> "Joined":
         lengths = np.fromiter(map(len, texts), np.int64, len(texts))
         return cls("\n".join([*texts, ""]), offsets_of(lengths + 1))
+
+    @classmethod
+    def of_shard(cls, shard: pa.Table) -> "Joined":
+        """The same from the column `text`, without a string for each."""
+        texts = shard["text"].combine_chunks()
+        whole = pa.LargeListArray.from_arrays([0, len(texts)], texts)
+        text = pc.binary_join(whole, pa.scalar("\n", texts.type))[0].as_py()
+        return cls(text + "\n", offsets_of(pc.utf8_length(texts).to_numpy() + 1))
 
 
 @dataclass(frozen=True)

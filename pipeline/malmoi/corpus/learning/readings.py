@@ -15,7 +15,8 @@ from malmoi.korean.terms import Morpheme
 from malmoi.support.arrays import Array, count_distinct, offsets_of, ranges
 
 _CONTEXT = 8  # characters on each side
-_MOST_CONTEXTS = 8  # that are kept of a word in a shard; more say nothing more
+_MOST_CONTEXTS = 8  # that are kept of a word; more say nothing more
+_MOST_UNMERGED = 16  # shards
 _HASH_BASE = np.uint64(0x9E3779B97F4A7C15)
 
 
@@ -62,6 +63,18 @@ class Readings:
         other = is_own & ~is_whole
         is_aligned = cut.reach(stop[other]) == end[other]
         self._note_readings(morphemes, word[other], first[other], stop[other], is_aligned)
+
+    def add(self, other: "Readings") -> None:
+        """Those of another shard."""
+        self.listed += other.listed
+        self.unlisted += other.unlisted
+        self.as_name += other.as_name
+        self._documents += other._documents
+        self._others += other._others
+        self._contexts += other._contexts
+        if len(self._others) > _MOST_UNMERGED:
+            self._others = [_summed(pa.concat_tables(self._others))]
+            self._contexts = [_first_contexts(np.concatenate(self._contexts))]
 
     def spread(self) -> Array:
         """In how many documents Kiwi did not know each word or, if that is fewer, in how many contexts."""
@@ -115,9 +128,8 @@ class Readings:
                 np.minimum(end + distance, highest),
             ):
                 hashes = (hashes + codes[at]) * _HASH_BASE
-        keys, _ = count_distinct(word << 32 | (hashes >> np.uint64(32)).astype(np.int64))
-        rank = np.arange(len(keys)) - np.searchsorted(keys >> 32, keys >> 32)
-        self._contexts.append(keys[rank < _MOST_CONTEXTS])
+        keys = word << 32 | (hashes >> np.uint64(32)).astype(np.int64)
+        self._contexts.append(_first_contexts(keys))
 
     def _note_readings(
         self, morphemes: pa.Table, word: Array, first: Array, stop: Array, is_aligned: Array
@@ -138,6 +150,13 @@ class Readings:
             "score": scores_so_far[stop] - scores_so_far[first],
         }
         self._others.append(_summed(pa.table(columns)))
+
+
+def _first_contexts(keys: Array) -> Array:
+    keys, _ = count_distinct(keys)
+    rank = np.arange(len(keys)) - np.searchsorted(keys >> 32, keys >> 32)
+    first: Array = keys[rank < _MOST_CONTEXTS]
+    return first
 
 
 def _summed(table: pa.Table) -> pa.Table:
