@@ -7,12 +7,13 @@ import pyarrow as pa
 
 from malmoi.corpus.settings import TermsSettings
 from malmoi.corpus.vocabulary import TABLES, TermCounter
-from malmoi.corpus.word_numbers import WordNumbers
+from malmoi.corpus.word_terms import WORD_TERMS, word_terms
+from malmoi.corpus.words import Words, morphemes_of, words_in
 from malmoi.korean.tags import NO_TAG
 from malmoi.korean.terms import Morpheme, Term, terms_of
 from malmoi.store.stage import Batches, Context, Stage
 from malmoi.store.tables import Tables
-from malmoi.support.arrays import CODED, Array, bounds_of, changes
+from malmoi.support.arrays import CODED, Array, bounds_of, changes, numbered
 
 
 class TermRules:
@@ -54,68 +55,89 @@ def _run(tables: Tables, settings: TermsSettings, context: Context) -> Batches:
         context.notes.append(
             f'{len(spaced):,} stop words, such as "{spaced[0]}", remove nothing: no term holds a space.'
         )
-    numbers = WordNumbers()
     counter = TermCounter()
-    phrases = _Phrases(rules, counter) if rules.phrases else None
-    for morphemes in context.tracked(tables["morphemes"].shards(), tables["morphemes"].rows, len):
-        firsts, entries, new_words = numbers.cut(morphemes)
-        if phrases:
-            entries = phrases.entries(morphemes, firsts, entries, new_words)
-        else:
-            for word in new_words:
-                counter.enter(rules(word), first_form=word[0][0])
-        sizes, terms = counter.count(entries, morphemes["doc"].to_numpy()[firsts])
-        places = morphemes.select(["doc", "sentence"])
-        yield "terms", places.take(np.repeat(firsts, sizes)).append_column("term", terms)
-    del numbers, phrases
+    entries_of = (
+        _Phrases(rules, counter) if rules.phrases else _Words(rules, counter, context.earlier)
+    )
+    shards = context.tracked(tables["morphemes"].shards(), tables["morphemes"].rows, len)
+    for words in context.machine.map(words_in, shards):
+        sizes, terms = counter.count(entries_of(words), words.doc)
+        places = {"doc": words.doc.repeat(sizes), "sentence": words.sentence.repeat(sizes)}
+        yield "terms", pa.table({**places, "term": terms})
+    del entries_of
     terms_of.cache_clear()  # its scattered entries would keep the whole heap from being freed
     learned = tables["learned_words"].read().to_pylist() if "learned_words" in tables else []
     yield from counter.tables({row["word"]: row["parts"] for row in learned})
+    if not rules.phrases:
+        yield "word_terms", counter.occurring()[0].sort_by("word")
+
+
+class _Words:
+    """Gives each word's entry in the counter. The rules are only asked about words that the last build lacked."""
+
+    def __init__(self, rules: TermRules, counter: TermCounter, earlier: Tables) -> None:
+        self._rules = rules
+        self._counter = counter
+        self._entries: dict[str, int] = {}
+        if "word_terms" in earlier:
+            known = earlier["word_terms"].read().cast(WORD_TERMS)
+            numbered(known["word"].to_pylist(), self._entries)
+            counter.enter(known)
+
+    def __call__(self, words: Words) -> Array:
+        entries = numbered(words.distinct.to_pylist(), self._entries)
+        new = words.distinct.filter(entries >= len(self._counter)).to_pylist()
+        self._counter.enter(word_terms(new, map(self._rules, map(morphemes_of, new))))
+        of_each: Array = entries[words.word]
+        return of_each
 
 
 class _Phrases:
-    """Where a phrase spans words, the first of them takes the terms of all."""
+    """The same where a phrase may span words. Then the first of them takes the terms of all."""
 
     def __init__(self, rules: TermRules, counter: TermCounter) -> None:
         self._rules = rules
         self._counter = counter
         self._seconds = {second for _, second in rules.phrases}
-        self._words: list[tuple[Term, ...]] = []  # by word number, before merging
+        self._numbers: dict[str, int] = {}
+        self._words: list[tuple[Term, ...]] = []  # by number, before merging
         self._own_entries: list[int] = []
-        self._entry_of: dict[tuple[Term, ...], int] = {(): counter.enter(())}
+        self._entry_of: dict[tuple[Term, ...], int] = {}  # of the words that were merged
 
-    def entries(
-        self,
-        morphemes: pa.Table,
-        firsts: Array,
-        numbers: Array,
-        new: Iterable[tuple[Morpheme, ...]],
-    ) -> Array:
-        """Each word's entry in the counter, given its first row and its number."""
-        for word in new:
-            terms = self._rules(word)
-            self._words.append(terms)
-            entry = self._counter.enter(self._merged_alone(terms), first_form=word[0][0])
-            self._own_entries.append(entry)
+    def __call__(self, words: Words) -> Array:
+        numbers = numbered(words.distinct.to_pylist(), self._numbers)
+        self._enter(words.distinct.filter(numbers >= len(self._words)).to_pylist())
+        numbers = numbers[words.word]
 
         # Only a run of words in one sentence, each of which may end a phrase, needs a closer look.
         may_continue = np.array([self._may_continue(terms) for terms in self._words], bool)
-        sentence = np.cumsum(changes(morphemes["doc"].to_numpy(), morphemes["sentence"].to_numpy()))
-        bounds = bounds_of(~may_continue[numbers] | changes(sentence[firsts]))
+        bounds = bounds_of(~may_continue[numbers] | changes(words.doc, words.sentence))
 
         entries: Array = np.array(self._own_entries, np.int64)[numbers]
+        new: list[tuple[Term, ...]] = []
+
+        def entry_of(terms: tuple[Term, ...]) -> int:
+            if terms not in self._entry_of:
+                self._entry_of[terms] = len(self._counter) + len(new)
+                new.append(terms)
+            return self._entry_of[terms]
+
         for run in np.flatnonzero(np.diff(bounds) > 1):
             span = slice(bounds[run], bounds[run + 1])
-            rows = (firsts[span] - firsts[span.start]).tolist()
-            words = [self._words[number] for number in numbers[span]]
-            terms = self._rules.merged(zip(rows, words, strict=True))
-            terms_apart = sum(len(self._merged_alone(word)) for word in words)
-            if len(terms) < terms_apart:
-                if terms not in self._entry_of:
-                    self._entry_of[terms] = self._counter.enter(terms)
-                entries[span] = self._entry_of[()]
-                entries[span.start] = self._entry_of[terms]
+            rows = (words.first_row[span] - words.first_row[span.start]).tolist()
+            apart = [self._words[number] for number in numbers[span]]
+            terms = self._rules.merged(zip(rows, apart, strict=True))
+            if len(terms) < sum(len(self._merged_alone(word)) for word in apart):
+                entries[span] = entry_of(())
+                entries[span.start] = entry_of(terms)
+        self._counter.enter(word_terms([""] * len(new), new))
         return entries
+
+    def _enter(self, words: list[str]) -> None:
+        terms = [self._rules(morphemes_of(word)) for word in words]
+        self._words += terms
+        self._own_entries += range(len(self._counter), len(self._counter) + len(words))
+        self._counter.enter(word_terms(words, map(self._merged_alone, terms)))
 
     def _merged_alone(self, terms: tuple[Term, ...]) -> tuple[Term, ...]:
         return self._rules.merged([(0, terms)])
@@ -126,7 +148,7 @@ class _Phrases:
 
 TERMS = Stage(
     name="terms",
-    version=3,
+    version=4,
     settings=TermsSettings,
     reads={
         "morphemes": ("doc", "sentence", "form", "tag", "space"),
@@ -135,6 +157,8 @@ TERMS = Stage(
     writes={
         "terms": pa.schema({"doc": pa.int32(), "sentence": pa.int32(), "term": CODED}),
         **TABLES,
+        "word_terms": WORD_TERMS,
     },
+    reuses=True,
     run=_run,
 )

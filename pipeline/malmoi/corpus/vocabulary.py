@@ -1,23 +1,26 @@
 """Tallies the terms, and sums them up as `vocabulary`, `words`, `parts` and `function_words`."""
 
-from array import array
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from malmoi.corpus.parts import compound_parts
+from malmoi.corpus.word_terms import WORD_TERMS
+from malmoi.corpus.words import first_form
 from malmoi.korean.tags import NOUNS
-from malmoi.korean.terms import LONGEST_TERM, Term, searchable_parts
+from malmoi.korean.terms import LONGEST_TERM
 from malmoi.store.stage import Batches
 from malmoi.support.arrays import (
     Array,
     bounds_of,
     changes,
     coded,
+    codes_and_values,
     count_distinct,
+    numbered,
     offsets_of,
     ranges,
 )
@@ -33,106 +36,104 @@ TABLES = {
 
 
 class TermCounter:
-    """An entry is the terms of one distinct word. All entries' terms lie end to end in arrays, to stay small."""
+    """An entry is a row of `word_terms`. They are numbered as they come."""
 
     def __init__(self) -> None:
+        self._entries = [WORD_TERMS.empty_table()]
         self._ids: dict[str, int] = {}
-        self._tags: dict[str, int] = {}
-        # A row for each term of each entry.
-        self._term = array("i")
-        self._tag = array("i")
-        self._touches_last = array("b")
-        self._sizes = array("i")  # each entry's number of terms
-        self._first_forms: dict[int, str] = {}  # of the entries without terms
-        self._parts: dict[str, set[str]] = {}
+        self._texts = pa.array([], pa.string())  # by id
+        self._term = np.zeros(0, np.int32)  # the ids of all entries' terms, end to end
+        self._bounds = np.zeros(1, np.int64)  # of each entry in those
         self._counts = np.zeros(0, np.int64)  # by entry
         self._df = np.zeros(0, np.int64)  # by term
 
-    def enter(self, terms: Sequence[Term], first_form: str = "") -> int:
-        end = -2  # so that the first term touches nothing
-        for text, pos, first, last, pieces in terms:
-            self._term.append(self._ids.setdefault(text, len(self._ids)))
-            self._tag.append(self._tags.setdefault(pos, len(self._tags)))
-            self._touches_last.append(first == end + 1)
-            if len(pieces) > 1 and (parts := searchable_parts(text, pieces)):
-                self._parts.setdefault(text, set()).update(parts)
-            end = last
-        if not terms:
-            self._first_forms[len(self._sizes)] = first_form
-        self._sizes.append(len(terms))
-        return len(self._sizes) - 1
+    def __len__(self) -> int:
+        return len(self._bounds) - 1
+
+    def enter(self, entries: pa.Table) -> None:
+        codes, texts = codes_and_values(pc.list_flatten(entries["terms"]))
+        known = len(self._ids)
+        ids = numbered(texts.to_pylist(), self._ids)
+        self._texts = pa.concat_arrays([self._texts, texts.filter(ids >= known)])
+        self._term = np.append(self._term, ids[codes])
+        sizes = pc.list_value_length(entries["terms"]).to_numpy()
+        self._bounds = np.append(self._bounds, self._bounds[-1] + np.cumsum(sizes))
+        self._entries.append(entries)
 
     def count(self, entries: Array, docs: Array) -> tuple[Array, pa.DictionaryArray]:
         """Count a shard's words. Gives how many terms each has, and all those terms."""
-        every_size = np.array(self._sizes, np.int64)
-        sizes = every_size[entries]
-        starts = offsets_of(every_size)[entries]
-        terms = np.array(self._term, np.int32)[ranges(starts, sizes)]
-        del starts  # the next step is the peak of memory
+        sizes = np.diff(self._bounds)[entries]
+        terms = self._term[ranges(self._bounds[entries], sizes)]
 
         # A pair is one integer: the document in the high half, the term in the low half.
         pairs, _ = count_distinct(np.repeat(docs, sizes).astype(np.int64) << 32 | terms)
         df = np.bincount(pairs & 0xFFFFFFFF, minlength=len(self._ids))
         self._df = _added(self._df, df)
-        self._counts = _added(self._counts, np.bincount(entries, minlength=len(every_size)))
+        self._counts = _added(self._counts, np.bincount(entries, minlength=len(self)))
 
         # The shard's dictionary holds only the terms that occur in it.
-        texts = list(self._ids)
-        occurring = [texts[term] for term in np.flatnonzero(df).tolist()]
-        code_of = np.cumsum(df > 0) - 1
-        return sizes, coded(code_of[terms], occurring)
+        code_of = np.cumsum(df > 0, dtype=np.int32) - 1
+        return sizes, coded(code_of[terms], self._texts.filter(df > 0))
+
+    def occurring(self) -> tuple[pa.Table, Array]:
+        """The entries that were counted, and how often."""
+        counts = _added(self._counts, np.zeros(len(self), np.int64))
+        entries = pa.concat_tables(self._entries).filter(counts > 0)
+        return entries.combine_chunks(), counts[counts > 0]
 
     def tables(self, learned: Mapping[str, list[str]]) -> Batches:
-        texts = pa.array(list(self._ids), pa.string())
-        # The text and the count of each term of each entry.
-        row_texts = texts.take(np.array(self._term, np.int32))
-        row_counts = np.repeat(self._counts, self._sizes)
+        entries, entry_counts = self.occurring()
+        # A row for each term of each entry.
+        texts, tags, touches, parts = (
+            pc.list_flatten(entries[name].combine_chunks())
+            for name in ("terms", "pos", "touches", "parts")
+        )
+        sizes = pc.list_value_length(entries["terms"]).to_numpy()
+        row_counts = np.repeat(entry_counts, sizes)
 
-        terms, counts, pos = _with_commonest(row_texts, self._row_tags(), row_counts)
-        df = self._df[pc.index_in(terms, value_set=texts).to_numpy()]
+        terms, counts, pos = _with_commonest(texts, tags, row_counts)
+        df = self._df[pc.index_in(terms, value_set=self._texts).to_numpy()]
         yield "vocabulary", pa.table([terms, pos, counts, df], TABLES["vocabulary"].names)
-        yield "words", self._words_table(row_texts, row_counts)
+        yield "words", _words_table(texts, touches.to_numpy(zero_copy_only=False), row_counts)
 
         count_of = dict(zip(terms.to_pylist(), counts.tolist(), strict=True))
         nouns = terms.filter(pc.is_in(pos, pa.array(NOUNS))).to_pylist()
-        yield "parts", self._parts_table(count_of, nouns, learned)
-        yield "function_words", self._function_words_table(count_of)
+        found = compound_parts({noun: count_of[noun] for noun in nouns}, learned)
+        yield "parts", _parts_table(texts, parts, list(found))
+        dropped = entries["word"].filter(sizes == 0).to_pylist()
+        yield "function_words", _function_words_table(dropped, entry_counts[sizes == 0], count_of)
 
-    def _row_tags(self) -> pa.Array:
-        return pa.array(list(self._tags), pa.string()).take(np.array(self._tag, np.int32))
 
-    def _words_table(self, row_texts: pa.Array, row_counts: Array) -> pa.Table:
-        """A word is a run of terms that touch. Its parts are its commonest way of being cut."""
-        bounds = bounds_of(~np.array(self._touches_last, bool))
-        runs = pa.LargeListArray.from_arrays(bounds, row_texts)
-        words = pc.binary_join(runs, "")
-        is_short = pc.utf8_length(words).to_numpy() <= LONGEST_TERM
-        counts = np.where(is_short, row_counts[bounds[:-1]], 0)
-        words, totals, spaced = _with_commonest(words, pc.binary_join(runs, " "), counts)
-        return pa.table([words, totals, pc.split_pattern(spaced, " ")], TABLES["words"].names)
+def _words_table(texts: pa.Array, touches: Array, row_counts: Array) -> pa.Table:
+    """A word is a run of terms that touch. Its parts are its commonest way of being cut."""
+    bounds = bounds_of(~touches)
+    runs = pa.LargeListArray.from_arrays(bounds, texts)
+    words = pc.binary_join(runs, "")
+    is_short = pc.utf8_length(words).to_numpy() <= LONGEST_TERM
+    counts = np.where(is_short, row_counts[bounds[:-1]], 0)
+    words, totals, spaced = _with_commonest(words, pc.binary_join(runs, " "), counts)
+    return pa.table([words, totals, pc.split_pattern(spaced, " ")], TABLES["words"].names)
 
-    def _parts_table(
-        self, count_of: Mapping[str, int], nouns: Sequence[str], learned: Mapping[str, list[str]]
-    ) -> pa.Table:
-        pairs = set(compound_parts({noun: count_of[noun] for noun in nouns}, learned))
-        for term, parts in self._parts.items():
-            if term in count_of:
-                pairs.update((part, term) for part in parts)
-        columns = [[part for part, _ in pairs], [term for _, term in pairs]]
-        table = pa.table(columns, schema=TABLES["parts"])
-        return table.sort_by([("part", "ascending"), ("term", "ascending")])
 
-    def _function_words_table(self, count_of: Mapping[str, int]) -> pa.Table:
-        """The forms that are dropped more often than they are kept as a term."""
-        dropped: Counter[str] = Counter()
-        for entry, form in self._first_forms.items():
-            dropped[form] += int(self._counts[entry])
-        forms = sorted(
-            form
-            for form, times in dropped.items()
-            if times > count_of.get(form, 0) and form.isalpha()
-        )
-        return pa.table({"word": forms, "count": [dropped[form] for form in forms]})
+def _parts_table(terms: pa.Array, parts: pa.Array, of_compounds: list[tuple[str, str]]) -> pa.Table:
+    by_rule = [parts.flatten(), terms.take(pc.list_parent_indices(parts))]
+    by_count = [[part for part, _ in of_compounds], [term for _, term in of_compounds]]
+    table = pa.concat_tables(
+        pa.table(pairs, schema=TABLES["parts"]) for pairs in (by_rule, by_count)
+    )
+    distinct = table.group_by(["part", "term"]).aggregate([])
+    return distinct.sort_by([("part", "ascending"), ("term", "ascending")])
+
+
+def _function_words_table(words: list[str], counts: Array, count_of: Mapping[str, int]) -> pa.Table:
+    """The forms that are dropped more often than they are kept as a term."""
+    dropped: Counter[str] = Counter()
+    for word, count in zip(words, counts.tolist(), strict=True):
+        dropped[first_form(word)] += count
+    forms = sorted(
+        form for form, times in dropped.items() if times > count_of.get(form, 0) and form.isalpha()
+    )
+    return pa.table({"word": forms, "count": [dropped[form] for form in forms]})
 
 
 def _added(totals: Array, more: Array) -> Array:

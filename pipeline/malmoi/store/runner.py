@@ -18,12 +18,12 @@ from malmoi.store.digest import fingerprint
 from malmoi.store.folder import Folder
 from malmoi.store.machine import Machine, give_back_memory
 from malmoi.store.manifest import Manifest, Output
-from malmoi.store.planning import has_same_inputs, plan, with_needs
+from malmoi.store.planning import has_same_inputs, own_changes, plan, with_needs
 from malmoi.store.progress import StageResult, Watcher
 from malmoi.store.pruning import drop_unfinished, prune
 from malmoi.store.schedule import Schedule, needs_of
 from malmoi.store.stage import Context, Skip, Stage
-from malmoi.store.tables import StoredTable
+from malmoi.store.tables import StoredTable, Tables
 from malmoi.store.writer import write_tables
 
 _SECONDS_WORTH_TIDYING = 1  # a quicker stage has left little behind
@@ -167,6 +167,7 @@ class Run:
             self.folder.draft() as scratch,
         ):
             context = Context(open_cache, scratch, machine, progress, counts=self.counts)
+            context.earlier = self._earlier_tables(stage, settings) if stage.reuses else {}
             try:
                 output.tables = write_tables(stage.batches(tables, settings, context), draft)
             except Skip as skip:
@@ -179,6 +180,17 @@ class Run:
         if output.seconds > _SECONDS_WORTH_TIDYING:
             give_back_memory()
         return output
+
+    def _earlier_tables(self, stage: Stage[Any], settings: Settings) -> Tables:
+        live = self.folder.live()
+        earlier = live.stages.get(stage.name) if live else None
+        if (
+            not earlier
+            or own_changes(stage, settings, earlier)
+            or any(faults_in(self.folder, earlier))
+        ):
+            return {}
+        return self.folder.open_tables(earlier)
 
     def _tell(self, method: Callable[..., None], *arguments: object) -> None:
         """A watcher is called by one thread at a time."""

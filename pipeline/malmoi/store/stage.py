@@ -44,6 +44,8 @@ class Context:
     progress: Callable[[float, float], None] = lambda done, total: None
     notes: list[str] = field(default_factory=list)  # sentences for the user, kept with the output
     counts: Counter[str] = field(default_factory=Counter)  # work done in this run
+    # What this stage wrote for the live build, with the same method and settings. It may save work.
+    earlier: Tables = field(default_factory=dict)
 
     @property
     def workers(self) -> int:
@@ -86,6 +88,7 @@ class Stage(Generic[S]):
     also_reads: Callable[[S], Mapping[str, tuple[str, ...]]] = lambda settings: {}
     # Where a build lacks it, it is made in memory when it is needed, and the gate does not miss it.
     is_made_on_demand: bool = False
+    reuses: bool = False  # it wants `Context.earlier`
     optional: tuple[str, ...] = ()  # tables that it does without if their stage was skipped
     libraries: tuple[str, ...] = ()  # the distributions whose version decides the result
     data_files: tuple[Path, ...] = ()  # malmoi's own files whose content decides the result

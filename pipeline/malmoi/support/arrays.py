@@ -54,6 +54,11 @@ def _index_in(strings: pa.ChunkedArray | pa.Array, values: pa.ChunkedArray | pa.
     return positions
 
 
+def numbered(keys: Iterable[str], numbers: dict[str, int]) -> Array:
+    """Each key's number. A new key gets the next one."""
+    return np.array([numbers.setdefault(key, len(numbers)) for key in keys], np.int32)
+
+
 def changes(*columns: Array) -> Array:
     """True at the first row, and wherever any column differs from the row before."""
     flags = np.zeros(len(columns[0]), dtype=bool)
