@@ -1,12 +1,17 @@
+import re
 import unicodedata
 
+import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 import malmoi
 from conftest import SAMPLE, TOKENISED
+from malmoi.corpus.normalized import normalized_shard
+from malmoi.korean.analyzer import Analyzer
 from malmoi.korean.normalize import normalize
 
 
@@ -151,3 +156,48 @@ def test_tokenised_text_stays_as_it_is(build_texts):
     built = build_texts(["Hello 것/NNB  ㅋㅋㅋㅋㅋ\n둘째 줄."], only="terms", settings=TOKENISED)
     rows = built.table("terms")[["sentence", "term"]].to_numpy().tolist()
     assert rows == [[0, "Hello"], [0, "것/NNB"], [0, "ㅋㅋㅋㅋㅋ"], [1, "둘째"], [1, "줄."]]
+
+
+PIECES = [
+    "방",
+    "좋아",
+    "ㅋ",
+    "ㅋㅋㅋ",
+    ".",
+    "...",
+    " ",
+    "\n",
+    "\r",
+    "\t",
+    "\u3000",
+    "\u200b",
+    "Ａ",
+    "1588",
+    "-1234",
+    "a@b.co",
+    "&amp;",
+    "<br>",
+    "w.",
+    "\x85",
+    "😀",
+]
+texts = st.lists(st.lists(st.sampled_from(PIECES), max_size=8).map("".join), min_size=1, max_size=6)
+
+
+@given(texts)
+def test_a_shard_is_normalised_as_each_text_alone(texts):
+    shard = normalized_shard("kiwi", pa.table({"text": pa.array(texts, pa.large_string())}))
+    assert shard["text"].to_pylist() == [normalize(text).text for text in texts]
+
+
+@given(texts)
+def test_tokenised_text_is_cut_at_white_space_with_a_sentence_per_line(texts):
+    expected = []
+    for text in texts:
+        lines = [line for line in re.finditer(r"[^\n\r]+", text) if line[0].split()]
+        for number, line in enumerate(lines):
+            for token in re.finditer(r"\S+", line[0]):
+                expected.append((token[0], line.start() + token.start(), len(token[0]), number))
+    found = Analyzer("whitespace").analyze(texts)
+    assert list(zip(found.form, found.start, found.length, found.sentence, strict=True)) == expected
+    assert np.diff(found.bounds).tolist() == [len(text.split()) for text in texts]

@@ -15,7 +15,8 @@ import pyarrow as pa
 from malmoi.corpus.worker import Worker, WorkerDied
 from malmoi.errors import MalmoiError
 from malmoi.korean.analyzer import VERSION, Analyzer
-from malmoi.store.machine import in_order, on_cluster
+from malmoi.store.cluster import on_cluster, with_same_versions
+from malmoi.store.machine import in_order
 
 LIBRARIES = ("kiwipiepy", "kiwipiepy_model")
 KEY = pa.binary(16)
@@ -48,7 +49,8 @@ def analyze_batches(
         task: Callable[[Texts], Analysed]
         if cluster:
             executor, slots = stack.enter_context(on_cluster(cluster))
-            task = partial(_on_a_cluster_worker, replace(analyzer, threads=1), method())
+            task = partial(_on_a_cluster_worker, replace(analyzer, threads=1))
+            task = with_same_versions(task, LIBRARIES)
         else:
             executor = ThreadPoolExecutor(1)
             slots = 1
@@ -59,11 +61,7 @@ def analyze_batches(
         yield from in_order(executor, task, chain([first], batches), ahead=2 * slots)
 
 
-def _on_a_cluster_worker(analyzer: Analyzer, expected: list[object], texts: Texts) -> Analysed:
-    if method() != expected:
-        raise MalmoiError(
-            f"A Dask worker has other versions of malmoi or Kiwi: {method()}, not {expected}."
-        )
+def _on_a_cluster_worker(analyzer: Analyzer, texts: Texts) -> Analysed:
     worker: Worker | None = getattr(_on_this_thread, "worker", None)
     if worker is None or worker.analyzer != analyzer:
         if worker:

@@ -5,10 +5,12 @@ In that form a phrase is found whatever its spacing, and however it was cut into
 
 import re
 from collections import defaultdict
-from functools import cache
+from collections.abc import Iterator
+from functools import cache, partial
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from malmoi.corpus.learning.runs import code_points
 from malmoi.korean.jamo import FINALS, SYLLABLES, VOWELS
@@ -50,30 +52,37 @@ def letter_positions(text: str) -> Array:
 
 
 def _run(tables: Tables, settings: Settings, context: Context) -> Batches:
-    inner_cuts = _inner_cuts(tables["parts"].read())
+    of_shard = partial(_letters, _inner_cuts(tables["parts"].read()))
+    letters = context.machine.map(of_shard, _documents_with_morphemes(tables))
+    for shard in context.tracked(letters, tables["documents"].rows, len):
+        yield "letters", shard
+
+
+def _documents_with_morphemes(tables: Tables) -> Iterator[tuple[pa.Table, pa.Table | None]]:
     shards = tables["morphemes"].shards()
     waiting = next(shards, None)
-    for documents in context.tracked(tables["documents"].shards(), tables["documents"].rows, len):
+    for documents in tables["documents"].shards():
         last = documents["doc"][-1].as_py()
         own = []  # the two tables need not be divided alike
         while waiting is not None and waiting["doc"][0].as_py() <= last:
             size = int(np.searchsorted(waiting["doc"].to_numpy(), last, "right"))
             own.append(waiting[:size])
             waiting = waiting[size:] if size < len(waiting) else next(shards, None)
-        yield "letters", _letters(documents, pa.concat_tables(own) if own else None, inner_cuts)
+        yield documents, pa.concat_tables(own) if own else None
 
 
-def _inner_cuts(parts: pa.Table) -> dict[str, set[int]]:
+def _inner_cuts(parts: pa.Table) -> pa.Table:
+    """Each `term` with the `cuts` where a part of it begins or ends."""
     cuts = defaultdict(set)
     for part, term in zip(parts["part"].to_pylist(), parts["term"].to_pylist(), strict=True):
         if (start := term.find(part)) >= 0:
             cuts[term].update({start, start + len(part)} - {0, len(term)})
-    return dict(cuts)
+    schema = pa.schema({"term": pa.string(), "cuts": pa.list_(pa.int32())})
+    return pa.table([list(cuts), list(map(sorted, cuts.values()))], schema=schema)
 
 
-def _letters(
-    documents: pa.Table, morphemes: pa.Table | None, inner_cuts: dict[str, set[int]]
-) -> pa.Table:
+def _letters(inner_cuts: pa.Table, shard: tuple[pa.Table, pa.Table | None]) -> pa.Table:
+    documents, morphemes = shard
     texts = documents["text"].to_pylist()
     # Two line breaks, since one sign between two digits may be a comma.
     codes = code_points("\n\n".join([*texts, ""]))
@@ -101,34 +110,32 @@ def _letters(
 def _mark(
     morphemes: pa.Table,
     start: Array,
-    inner_cuts: dict[str, set[int]],
+    inner_cuts: pa.Table,
     marks: Array,
     is_content: Array,
 ) -> None:
     """Fills `marks` and `is_content`, which have a row per character of the text as given."""
     length = morphemes["length"].to_numpy()
-    form, distinct_forms = codes_and_values(morphemes["form"])
+    form, forms = codes_and_values(morphemes["form"])
     tag, distinct_tags = codes_and_values(morphemes["tag"])
-    forms = distinct_forms.to_pylist()
     tags = distinct_tags.to_pylist()
 
-    has_letters = np.array([any(map(str.isalnum, text)) for text in forms])[form]  # not &amp;
+    has_letters = np.asarray(pc.match_substring_regex(forms, r"[\pL\pN]"))[form]  # not &amp;
     is_content[ranges(start[has_letters], length[has_letters])] = True
     is_grammar = np.array([name.startswith(_GRAMMAR_TAGS) for name in tags])[tag]
     marks[ranges(start[is_grammar], length[is_grammar])] = GRAMMAR
 
     # 회원 is no piece of 비회원.
-    is_prefix = np.isin(forms, _NEGATING)[form] & ~is_grammar
+    is_prefix = np.asarray(pc.is_in(forms, pa.array(_NEGATING)))[form] & ~is_grammar
     begins = np.ones(len(start), bool)
     begins[1:] = ~is_prefix[:-1] | is_grammar[1:]
     marks[start[begins]] |= PIECE
 
-    cuts = [sorted(inner_cuts.get(text, ())) for text in forms]
-    sizes = np.array(list(map(len, cuts)))
-    is_as_typed = np.array(list(map(len, forms)))[form] == length
-    each = sizes[form] * is_as_typed
-    offsets = np.array([at for own in cuts for at in own], np.int64)
-    marks[start.repeat(each) + offsets[ranges(offsets_of(sizes)[form], each)]] |= PIECE
+    cuts = inner_cuts["cuts"].take(pc.index_in(forms, inner_cuts["term"])).combine_chunks()
+    is_as_typed = pc.utf8_length(forms).to_numpy()[form] == length
+    compounds = np.flatnonzero(np.asarray(cuts.is_valid())[form] & is_as_typed)
+    own = cuts.take(form[compounds])
+    marks[start[compounds][pc.list_parent_indices(own)] + own.flatten().to_numpy()] |= PIECE
 
     begins_sentence = changes(morphemes["doc"].to_numpy())
     begins_sentence[1:] |= np.array([name == "SF" for name in tags])[tag[:-1]]

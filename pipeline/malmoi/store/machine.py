@@ -14,11 +14,9 @@ from typing import TypeVar
 
 import pyarrow as pa
 
-from malmoi.errors import InputError, MalmoiError
 from malmoi.store.cgroups import cpu_limit, memory_limit
+from malmoi.store.cluster import on_cluster, with_same_versions
 
-_SECONDS_TO_CONNECT = 10
-_SECONDS_FOR_A_WORKER = 60
 _MEMORY_PER_STAGE = 2_000_000_000
 _MEMORY_PER_ITEM = 500_000_000  # of the budget; working on a shard takes up to a third of that
 
@@ -55,6 +53,7 @@ class Machine:
     workers: int = field(default_factory=all_cores)
     memory: int = field(default_factory=half_the_memory)  # bytes
     cluster: str | None = None  # a Dask scheduler's address
+    libraries: tuple[str, ...] = ()  # of which its workers must have this machine's versions
 
     @property
     def stages_at_once(self) -> int:
@@ -72,6 +71,8 @@ class Machine:
         if self.workers == 1 and not self.cluster:
             yield from map(function, items)
             return
+        if self.cluster:
+            function = with_same_versions(function, self.libraries)
         with on_cluster(self.cluster) if self.cluster else self._on_threads() as (executor, slots):
             yield from in_order(executor, function, items, ahead=min(slots, self._most_items) + 1)
 
@@ -97,28 +98,3 @@ def in_order(
             yield queued.popleft().result()
     while queued:
         yield queued.popleft().result()
-
-
-@contextmanager
-def on_cluster(address: str) -> Iterator[tuple[Executor, int]]:
-    """An executor, and how many tasks it can run at once."""
-    try:
-        from distributed import Client
-    except ImportError:
-        raise InputError(
-            '--cluster needs Dask. Install malmoi with its extra: pip install ".[cluster]"'
-        ) from None
-    try:
-        client = Client(address, timeout=_SECONDS_TO_CONNECT, set_as_default=False)
-    except (OSError, ValueError) as error:
-        raise MalmoiError(f"No Dask scheduler answers at {address}: {error}") from None
-    with client:
-        try:
-            client.wait_for_workers(1, timeout=_SECONDS_FOR_A_WORKER)
-        except TimeoutError:
-            raise MalmoiError(
-                f"The scheduler at {address} has no workers. Start one: dask worker {address}"
-            ) from None
-        executor = client.get_executor(pure=False)
-        slots = sum(client.nthreads().values())
-        yield executor, slots

@@ -6,7 +6,7 @@ import time
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from importlib.metadata import version
 from typing import Any
@@ -166,6 +166,7 @@ class Run:
             self.folder.draft() as draft,
             self.folder.draft() as scratch,
         ):
+            machine = replace(machine, libraries=stage.libraries)
             context = Context(open_cache, scratch, machine, progress, counts=self.counts)
             context.earlier = self._earlier_tables(stage, settings) if stage.reuses else {}
             try:

@@ -42,7 +42,7 @@ def _run(tables: Tables, settings: RewriteSettings, context: Context) -> Batches
         raise Skip("the documents hold no terms")
     spellings = _spellings(tables)
     yield "spellings", spellings
-    yield "inflections", _by_sound(inflections(tables))
+    yield "inflections", _by_sound(inflections(tables, context))
     yield "variants", pa.Table.from_pylist(variant_groups(tables, spellings, settings), VARIANTS)
     if settings.log:
         yield "query_log", log_table(settings.log)
