@@ -39,6 +39,21 @@ def one_kiwi_process():
 
 
 @pytest.fixture(scope="session")
+def gensim():
+    return pytest.importorskip("gensim", reason="gensim has no build for this Python")
+
+
+@pytest.fixture(scope="session")
+def kenlm():
+    return pytest.importorskip("kenlm", reason="needs Python 3.13 and: pip install kenlm")
+
+
+def pytest_itemcollected(item):
+    if {"gensim", "kenlm"} & set(item.fixturenames):
+        item.add_marker("python313")
+
+
+@pytest.fixture(scope="session")
 def sample(tmp_path_factory):
     return malmoi.build(ROOT / "corpora" / "sample.toml", out=tmp_path_factory.mktemp("sample"))
 

@@ -3,7 +3,6 @@ import sys
 
 import pandas as pd
 import pytest
-from gensim.models import KeyedVectors
 
 import malmoi
 from conftest import SAMPLE, run, run_json
@@ -99,10 +98,12 @@ def test_help_loads_no_heavy_library():
     assert not {"numpy", "pyarrow", "pandas", "pydantic"} & set(loaded)
 
 
-def test_vectors_are_exported_and_evaluated(sample, tmp_path):
+def test_vectors_are_exported_and_evaluated(sample, tmp_path, gensim):
     for name, model in (("a.txt", "word2vec"), ("a.bin", "fasttext")):
         run_json("export", sample.path, "word2vec", tmp_path / name, "--model", model)
-        theirs = KeyedVectors.load_word2vec_format(str(tmp_path / name), binary=name == "a.bin")
+        theirs = gensim.models.KeyedVectors.load_word2vec_format(
+            str(tmp_path / name), binary=name == "a.bin"
+        )
         assert theirs["숙소"] == pytest.approx(sample.vectors(model).vector("숙소"))
     nearest = sample.word2vec.similar("숙소")["term"][0]
     (tmp_path / "pairs.tsv").write_text(f"숙소\t{nearest}\n숙소\t뀨뛟쁗\n", encoding="utf-8")

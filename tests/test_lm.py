@@ -157,8 +157,9 @@ def test_only_maximum_likelihood_gives_an_unknown_word_no_chance(smoothing):
 
 
 @pytest.mark.parametrize("settings", [{"order": 1}, {"order": 3}, {"order": 5, "min_count": 2}])
-def test_kenlm_reads_the_arpa_file_and_gives_our_scores(sample, build_texts, tmp_path, settings):
-    kenlm = pytest.importorskip("kenlm", reason="needs a C++ compiler: pip install kenlm")
+def test_kenlm_reads_the_arpa_file_and_gives_our_scores(
+    sample, build_texts, tmp_path, settings, kenlm
+):
     sample.export("tokens", tmp_path / "tokens.txt")
     lines = (tmp_path / "tokens.txt").read_text(encoding="utf-8").splitlines()
     built = build_texts(lines[:-100], only="lm", settings={**TOKENISED, "lm": settings})

@@ -75,9 +75,7 @@ def test_the_other_calls_answer(folder):
     assert {"word", "count", "example"} <= set(build.pmi.new_words())
     assert build.lm.generate("방이").startswith("방이 ")
     assert build.tfidf.transform(["숙소"]).shape[1] == build.tfidf.matrix().shape[1]
-    assert len(build.tfidf.to_gensim()[1]) == len(build.tfidf.terms)
     assert build.fasttext.embed(["숙소"]).shape == (1, 8)
-    assert build.word2vec.to_gensim()["숙소"].tolist() == build.word2vec.vector("숙소").tolist()
     assert malmoi.Tokenizer(build)("정말 좋은 게스트 하우스") == ["좋다", "게스트하우스"]
     assert build.rewrite("여관")["unknown"][0]["candidates"][0]["word"] == "숙소"  # by reference
     for shown in (build, build.lm, build.tfidf, build.pmi, build.topics, build.classifier):
@@ -163,3 +161,9 @@ def test_stored_settings_never_give_a_pydantic_error(folder):
     assert len(build.tfidf.search("숙소")) == 10
     with pytest.raises(malmoi.MalmoiError, match=r"setting lm\.unit"):
         build.lm.score("방")
+
+
+def test_its_models_are_handed_to_gensim(folder, gensim):
+    build = malmoi.load(folder)
+    assert len(build.tfidf.to_gensim()[1]) == len(build.tfidf.terms)
+    assert build.word2vec.to_gensim()["숙소"].tolist() == build.word2vec.vector("숙소").tolist()

@@ -4,7 +4,6 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
-from gensim.models import KeyedVectors
 
 import malmoi
 from conftest import SAMPLE, run, stages_in
@@ -270,12 +269,19 @@ def test_related_queries_hold_no_antonym(build_texts):
 
 @pytest.mark.parametrize("name", ["reference.txt", "reference.bin"])
 def test_a_reference_model_knows_words_that_the_shop_lacks(shop, tmp_path, name):
-    keyed = KeyedVectors(3)
-    keyed.add_vectors(
-        ["게하", "호스텔", "냉장고", "퇴실", "입실"],
-        [[1, 0.1, 0], [1, 0, 0], [0, 1, 0], [0, 0.1, 1], [0, 0, 1]],
-    )
-    keyed.save_word2vec_format(str(tmp_path / name), binary=name.endswith("bin"))
+    vectors = {
+        "게하": [1, 0.1, 0],
+        "호스텔": [1, 0, 0],
+        "냉장고": [0, 1, 0],
+        "퇴실": [0, 0.1, 1],
+        "입실": [0, 0, 1],
+    }
+    with (tmp_path / name).open("wb") as file:
+        file.write(b"5 3\n")
+        for word, vector in vectors.items():
+            as_text = " ".join(map(str, vector)).encode()
+            numbers = np.array(vector, "<f4").tobytes() if name.endswith("bin") else as_text
+            file.write(word.encode() + b" " + numbers + b"\n")
     assert "호스텔" not in offered(shop("호스텔 냉장고 입실").rewrite("게하"))
     built = shop("호스텔 냉장고 입실", reference=tmp_path / name)
     (tmp_path / name).rename(tmp_path / f"moved.{name}")
@@ -286,6 +292,17 @@ def test_a_reference_model_knows_words_that_the_shop_lacks(shop, tmp_path, name)
     assert not any("입실" in text for text in built.search("퇴실")["text"])
     assert "입실" not in offered(built.rewrite("퇴실"))
     assert not stages_in("built", shop("호스텔 냉장고 입실", reference=tmp_path / f"moved.{name}"))
+
+
+@pytest.mark.parametrize("name", ["a.vec", "a.bin", "a.txt.gz", "fasttext.bin"])
+def test_a_reference_model_is_read_as_gensim_writes_it(shop, sample, tmp_path, gensim, name):
+    if name == "fasttext.bin":
+        sample.export("fasttext", tmp_path / name)
+    else:
+        sample.fasttext.to_gensim().save_word2vec_format(tmp_path / name, binary="bin" in name)
+    read = shop("숙소", reference=tmp_path / name).table("reference").set_index("word")
+    vector = sample.fasttext.vector("숙소")
+    assert read.loc["숙소", "vector"] == pytest.approx(vector / np.linalg.norm(vector), abs=1e-4)
 
 
 def test_another_build_as_the_reference(shop, sample):

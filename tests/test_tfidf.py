@@ -5,7 +5,6 @@ import bm25s
 import numpy as np
 import pandas as pd
 import pytest
-from gensim.models import LdaModel
 from sklearn.feature_extraction.text import TfidfVectorizer
 
 import malmoi
@@ -159,9 +158,16 @@ def test_keywords_of_groups(sample):
         sample.tfidf.keywords(by="categry")
 
 
-def test_lda_is_two_lines_away(sample):
+def test_lda_is_two_lines_away(sample, gensim):
     corpus, dictionary = sample.tfidf.to_gensim()
-    assert len(LdaModel(corpus, id2word=dictionary, num_topics=3, iterations=2).show_topic(0)) == 10
+    assert (
+        len(
+            gensim.models.LdaModel(
+                corpus, id2word=dictionary, num_topics=3, iterations=2
+            ).show_topic(0)
+        )
+        == 10
+    )
     assert list(next(iter(corpus))) == dictionary.doc2bow(term_lists(sample)[0])
 
 

@@ -37,7 +37,7 @@ def test_rows_are_the_first_of_the_vocabulary(sample, model):
     assert model.terms == vocabulary["term"][vocabulary["count"] >= 2].tolist()
 
 
-def test_answers_equal_gensims(model):
+def test_answers_equal_gensims(model, gensim):
     keyed = model.to_gensim()
     assert model.similarity("숙소", "배송") == pytest.approx(
         keyed.similarity("숙소", "배송"), abs=1e-5
@@ -64,7 +64,7 @@ def test_word2vec_names_near_spellings_of_an_unknown_word(sample):
         sample.word2vec.vector("게스트하우수")
 
 
-def test_fasttext_knows_a_word_by_its_subwords_or_not_at_all(sample):
+def test_fasttext_knows_a_word_by_its_subwords_or_not_at_all(sample, gensim):
     keyed = sample.fasttext.to_gensim()
     assert (
         sample.fasttext.similar("게스트하우수")["term"][0]
@@ -85,7 +85,7 @@ def test_texts_on_one_subject_have_near_vectors(model):
     assert model.embed("배송이 느려요").tolist() == [delivery.tolist()]
 
 
-def test_similarity_equals_gensims(sample, tmp_path):
+def test_similarity_equals_gensims(sample, tmp_path, gensim):
     terms, path = sample.word2vec.terms, tmp_path / "pairs.tsv"
     lines = [f"{terms[n]}\t{terms[n + 20]}\t{n % 7}" for n in range(15)] + ["뀨뛟쁗\t숙소\t1"]
     path.write_text("\n".join(lines), encoding="utf-8")
@@ -126,7 +126,7 @@ def test_analogy_ranks_the_answer(model, tmp_path):
         ("a b\n숙소 호텔\n뀨 호텔", "utf-16"),
     ],
 )
-def test_synonyms_are_ranked_both_ways_in_any_file(sample, tmp_path, text, encoding):
+def test_synonyms_are_ranked_both_ways_in_any_file(sample, tmp_path, text, encoding, gensim):
     (path := tmp_path / "synonyms").write_bytes(text.encode(encoding))
     keyed, figures = sample.word2vec.to_gensim(), evaluate.synonyms(sample.word2vec, path)
     assert figures["mrr"] == pytest.approx(
@@ -153,3 +153,9 @@ def test_a_wrong_list_is_explained(sample, tmp_path, text, message):
 def test_declaring_the_stages_loads_no_trainer():
     code = "import sys, malmoi.models.vectors.stage; print({'numba', 'gensim', 'pandas', 'scipy'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
+
+
+def test_without_gensim_the_error_says_what_to_do(sample, monkeypatch):
+    monkeypatch.setitem(sys.modules, "gensim", None)
+    with pytest.raises(malmoi.InputError, match=r"needs gensim.*Python 3\.13, or export"):
+        sample.word2vec.to_gensim()

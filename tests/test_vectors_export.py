@@ -3,8 +3,6 @@ import subprocess
 
 import numpy as np
 import pytest
-from gensim.models import KeyedVectors
-from gensim.models.fasttext import load_facebook_vectors
 
 import malmoi
 from conftest import TOKENISED
@@ -24,17 +22,19 @@ def exported(sample, tmp_path_factory):
 
 
 @pytest.mark.parametrize("binary", [False, True])
-def test_gensim_reads_the_word2vec_formats(sample, tmp_path, binary):
+def test_gensim_reads_the_word2vec_formats(sample, tmp_path, binary, gensim):
     write_word2vec(sample.word2vec, tmp_path / "vectors", binary=binary)
-    read = KeyedVectors.load_word2vec_format(tmp_path / "vectors", binary=binary)
+    read = gensim.models.KeyedVectors.load_word2vec_format(tmp_path / "vectors", binary=binary)
     assert read.index_to_key == sample.word2vec.terms
     assert (read.vectors == sample.word2vec.matrix).all()
 
 
-def test_gensim_reads_the_fasttext_format(exported):
+def test_gensim_reads_the_fasttext_format(exported, gensim):
     path, ours = exported
     np.testing.assert_allclose(
-        load_facebook_vectors(str(path))[list(ours)], list(ours.values()), atol=1e-5
+        gensim.models.fasttext.load_facebook_vectors(str(path))[list(ours)],
+        list(ours.values()),
+        atol=1e-5,
     )
 
 

@@ -5,7 +5,7 @@ import shlex
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeAlias, cast
+from typing import TYPE_CHECKING, Any, cast
 
 from malmoi.builds.gate import objections
 from malmoi.corpus.crashes import known_crashes
@@ -28,7 +28,7 @@ from malmoi.support.files import user_path
 if TYPE_CHECKING:
     import pandas as pd
 
-    Sources: TypeAlias = str | Path | Sequence[str | Path] | pd.DataFrame
+    type Sources = str | Path | Sequence[str | Path] | pd.DataFrame
 
 _MOST_STARTS = 5  # of one run, whose stages may ask to start again
 

@@ -6,7 +6,7 @@ import tomllib
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from pydantic import ByteSize, Field, ValidationError, field_validator
 
@@ -18,8 +18,6 @@ from malmoi.stages import STAGES
 from malmoi.store.machine import all_cores, half_the_memory
 from malmoi.store.manifest import KEEP
 from malmoi.support.files import user_path
-
-S = TypeVar("S", bound=Settings)
 
 # documents.text and the like may stand at the top of a recipe.
 _COLUMNS = ("text", "id", "label", "date", "encoding")
@@ -146,7 +144,7 @@ def _beside(recipe_file: Path, value: object) -> object:
     return os.path.normpath(recipe_file.parent / user_path(value))
 
 
-def _checked(schema: type[S], values: Mapping[str, Any], prefix: str) -> S:
+def _checked[S: Settings](schema: type[S], values: Mapping[str, Any], prefix: str) -> S:
     try:
         return schema.model_validate(values)
     except ValidationError as invalid:

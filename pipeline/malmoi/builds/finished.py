@@ -7,7 +7,7 @@ from functools import cached_property, partial
 from inspect import signature
 from numbers import Integral
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self, TypeVar, overload
+from typing import TYPE_CHECKING, Any, Self, overload
 
 import pyarrow as pa
 
@@ -37,8 +37,6 @@ if TYPE_CHECKING:
     from malmoi.queries.rewrite.model import Rewriter
     from malmoi.queries.search.filters import Documents, Where
     from malmoi.queries.search.searcher import Searcher
-
-T = TypeVar("T")
 
 
 class FinishedBuild:
@@ -319,13 +317,13 @@ class FinishedBuild:
         return column.cast(pa.string()) if pa.types.is_dictionary(field.type) else column
 
 
-def _named(choices: Mapping[str, T], name: str, what: str) -> T:
+def _named[T](choices: Mapping[str, T], name: str, what: str) -> T:
     if name not in choices:
         raise InputError(f'"{name}" is not {what}. {hint(name, choices)}')
     return choices[name]
 
 
-def _with_options(
+def _with_options[T](
     function: Callable[..., T], name: str, options: Mapping[str, Any]
 ) -> Callable[..., T]:
     given = {option: value for option, value in options.items() if value is not None}

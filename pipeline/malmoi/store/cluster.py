@@ -5,27 +5,26 @@ from concurrent.futures import Executor
 from contextlib import contextmanager
 from functools import cache, partial
 from importlib.metadata import version
-from typing import TypeVar
 
 from malmoi.errors import InputError, MalmoiError
 
 _SECONDS_TO_CONNECT = 10
 _SECONDS_FOR_A_WORKER = 60
 
-Item = TypeVar("Item")
-Result = TypeVar("Result")
 
 _version = cache(version)
 
 
-def with_same_versions(
+def with_same_versions[Item, Result](
     function: Callable[[Item], Result], libraries: Iterable[str]
 ) -> Callable[[Item], Result]:
     """A worker with other versions would give other tables under the same fingerprint."""
     return partial(_checked, {name: _version(name) for name in ("malmoi", *libraries)}, function)
 
 
-def _checked(expected: dict[str, str], function: Callable[[Item], Result], item: Item) -> Result:
+def _checked[Item, Result](
+    expected: dict[str, str], function: Callable[[Item], Result], item: Item
+) -> Result:
     for name, wanted in expected.items():
         if _version(name) != wanted:
             raise MalmoiError(f"A Dask worker has {name} {_version(name)}. Install {wanted} there.")

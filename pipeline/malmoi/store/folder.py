@@ -15,7 +15,6 @@ import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import TypeVar
 
 from filelock import FileLock, Timeout
 from pydantic import BaseModel
@@ -27,8 +26,6 @@ from malmoi.store.manifest import FORMAT, Manifest, Output, Pointer
 from malmoi.store.tables import StoredTable
 from malmoi.store.writer import table_path
 from malmoi.support.files import flush, replacing, user_path
-
-Record = TypeVar("Record", bound=BaseModel)
 
 _MANIFEST = re.compile(r"\d{8}-\d{6}-[0-9a-f]{6}\.json")
 _DRAFT = re.compile(r"\.?[0-9a-f]{32}(\.draft)?")
@@ -222,7 +219,7 @@ def _write(path: Path, record: BaseModel, drafts: Path | None = None) -> None:
         draft.write_text(record.model_dump_json(indent=1), encoding="utf-8")
 
 
-def _read(path: Path, kind: type[Record]) -> Record:
+def _read[Record: BaseModel](path: Path, kind: type[Record]) -> Record:
     try:
         content = json.loads(path.read_bytes())
         if content["format"] > FORMAT:

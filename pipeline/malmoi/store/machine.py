@@ -10,7 +10,6 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
-from typing import TypeVar
 
 import pyarrow as pa
 
@@ -19,9 +18,6 @@ from malmoi.store.cluster import on_cluster, with_same_versions
 
 _MEMORY_PER_STAGE = 2_000_000_000
 _MEMORY_PER_ITEM = 500_000_000  # of the budget; working on a shard takes up to a third of that
-
-Item = TypeVar("Item")
-Result = TypeVar("Result")
 
 
 def all_cores() -> int:
@@ -63,7 +59,9 @@ class Machine:
         """What each of them gets. All have every core, so that the last one left still fills them."""
         return replace(self, memory=self.memory // self.stages_at_once)
 
-    def map(self, function: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
+    def map[Item, Result](
+        self, function: Callable[[Item], Result], items: Iterable[Item]
+    ) -> Iterator[Result]:
         """In order, on this machine's threads or on the cluster's. Only a few items are under way at once.
 
         For a cluster, the function must be one of a module or a `partial` of one, and touch no file.
@@ -87,7 +85,7 @@ class Machine:
             yield executor, threads
 
 
-def in_order(
+def in_order[Item, Result](
     executor: Executor, function: Callable[[Item], Result], items: Iterable[Item], ahead: int
 ) -> Iterator[Result]:
     """`Executor.map` would take in all the items at once."""

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 import pyarrow as pa
 from pydantic import ValidationError
@@ -18,9 +18,6 @@ from malmoi.store.machine import Machine
 from malmoi.store.spill import Spill
 from malmoi.store.stash import Stash
 from malmoi.store.tables import Columns, MemoryTable, Tables
-
-S = TypeVar("S", bound=Settings)
-Item = TypeVar("Item")
 
 # What a stage yields: a table's name and its next batch.
 Batches = Iterator[tuple[str, pa.Table]]
@@ -61,7 +58,7 @@ class Context:
             stash.append(table)
         return stash
 
-    def tracked(
+    def tracked[Item](
         self, items: Iterable[Item], total: int, size: Callable[[Item], int]
     ) -> Iterator[Item]:
         """Pass items through, and report progress by their sizes."""
@@ -73,7 +70,7 @@ class Context:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Stage(Generic[S]):
+class Stage[S: Settings]:
     name: str
     version: int  # raise it whenever the same input would give other tables
     # Models cannot answer from an output of an earlier version. That is made again in memory, on first use.

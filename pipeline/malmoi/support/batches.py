@@ -2,18 +2,17 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
-from typing import TypeVar
-
-T = TypeVar("T")
 
 
-def in_batches(items: Iterable[T], size: int) -> Iterator[list[T]]:
+def in_batches[T](items: Iterable[T], size: int) -> Iterator[list[T]]:
     remaining = iter(items)
     while batch := list(islice(remaining, size)):
         yield batch
 
 
-def batches_by_size(items: Iterable[T], size: Callable[[T], int], target: int) -> Iterator[list[T]]:
+def batches_by_size[T](
+    items: Iterable[T], size: Callable[[T], int], target: int
+) -> Iterator[list[T]]:
     """Each ends with the item that brings it to the target."""
     batch = []
     total = 0

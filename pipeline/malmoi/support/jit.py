@@ -1,14 +1,12 @@
 """Compiles a loop with numba. Import this only where it is needed: numba takes a while to load."""
 
 from collections.abc import Callable
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import numba
 
-Function = TypeVar("Function", bound=Callable[..., Any])
 
-
-def jit(function: Function) -> Function:
+def jit[Function: Callable[..., Any]](function: Function) -> Function:
     """Compile on first use, keep the code on disk, and let other threads run meanwhile."""
     options = {"nogil": True, "error_model": "numpy"}
     try:

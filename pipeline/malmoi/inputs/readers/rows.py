@@ -6,13 +6,11 @@ import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 import pyarrow as pa
 
 from malmoi.support.batches import batches_by_size
-
-Item = TypeVar("Item")
 
 # Rows take several times their size as Python objects, so only one batch of them is held at a time.
 BATCH_CHARACTERS = 4_000_000
@@ -75,7 +73,9 @@ def lines_of(text: str) -> list[str]:
     return _LINE.findall(text)
 
 
-def blocks_of(items: Iterable[Item], characters: Callable[[Item], int]) -> Iterator[list[Item]]:
+def blocks_of[Item](
+    items: Iterable[Item], characters: Callable[[Item], int]
+) -> Iterator[list[Item]]:
     """The items of each batch."""
     return batches_by_size(
         items, lambda item: characters(item) + _CHARACTERS_PER_ROW, BATCH_CHARACTERS

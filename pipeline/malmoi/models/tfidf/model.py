@@ -21,6 +21,7 @@ from malmoi.models.tfidf.settings import TfidfSettings
 from malmoi.store.tables import Tables
 from malmoi.support.arrays import Array, top
 from malmoi.support.frames import frame_of
+from malmoi.support.optional import require_gensim
 
 if TYPE_CHECKING:
     from malmoi.models.tfidf.ranking import Ranker
@@ -60,6 +61,7 @@ class Tfidf:
 
     def to_gensim(self) -> tuple[Any, Any]:
         """A bag-of-words corpus and its dictionary: `LdaModel(corpus, id2word=dictionary)`."""
+        require_gensim("to_gensim", "take tfidf.matrix()")
         from gensim.corpora import Dictionary
         from gensim.matutils import Sparse2Corpus
 

@@ -17,6 +17,7 @@ from malmoi.models.vectors.finishing import unit
 from malmoi.models.vectors.ngram_vectors import NgramVectors, matrix_of
 from malmoi.store.tables import Table
 from malmoi.support.arrays import Array, top
+from malmoi.support.optional import require_gensim
 
 # A term that makes up this share of the collection counts half in a text's vector.
 _COMMON_SHARE = 1e-3
@@ -84,6 +85,7 @@ class Vectors:
 
     def to_gensim(self) -> Any:
         """gensim's `KeyedVectors`. With subwords, they answer for unknown words too."""
+        require_gensim("to_gensim", "export the vectors as word2vec or fasttext")
         from malmoi.models.vectors.keyed import keyed_vectors
 
         return keyed_vectors(self.terms, self.matrix, self.counts, self.ngrams)

@@ -90,7 +90,7 @@ def _train(plan: Plan, context: Context) -> Array:
 # `vector`, a fixed_size_list<float32> of `dim` values, follows the declared column.
 _TERM_VECTORS = pa.schema({"term": pa.string()})
 _READS = {"terms": ("doc", "sentence", "term"), "vocabulary": ("term", "count")}
-_LIBRARIES = ("gensim", "numba", "numpy", "scipy")
+_LIBRARIES = ("numba", "numpy", "scipy")
 
 WORD2VEC = Stage(
     name="word2vec",

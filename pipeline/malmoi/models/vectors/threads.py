@@ -3,9 +3,7 @@ safe to call from two threads."""
 
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any, TypeVar
-
-T = TypeVar("T")
+from typing import Any
 
 
 class Threads(ThreadPoolExecutor):
@@ -13,7 +11,7 @@ class Threads(ThreadPoolExecutor):
         super().__init__(max(1, count - 1), thread_name_prefix="malmoi-vectors")
         self.count = count
 
-    def each(self, function: Callable[[Any], T], shares: Sequence[Any]) -> list[T]:
+    def each[T](self, function: Callable[[Any], T], shares: Sequence[Any]) -> list[T]:
         """Run on up to `count` shares at once.
 
         The caller takes the first, which saves waking a thread.

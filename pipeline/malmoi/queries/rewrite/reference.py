@@ -1,6 +1,9 @@
 """A reference model: vectors from elsewhere, which know words that the collection lacks."""
 
+import io
 from collections.abc import Sequence
+from functools import partial
+from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +20,7 @@ from malmoi.store.manifest import Output
 from malmoi.store.tables import Table
 from malmoi.support.arrays import Array
 from malmoi.support.files import checksum
+from malmoi.support.optional import require_gensim
 
 _MOST_WORDS = 200_000  # vector files list the commonest words first
 _FASTTEXT_MAGIC = (793712314).to_bytes(4, "little")
@@ -95,23 +99,40 @@ def _read_build(path: Path) -> tuple[list[str], Array]:
 
 
 def _read_file(path: Path) -> tuple[list[str], Array]:
-    from gensim.models import KeyedVectors
-    from gensim.models.fasttext import load_facebook_vectors
-
-    with path.open("rb") as file:
-        is_fasttext = file.read(4) == _FASTTEXT_MAGIC
     try:
-        if is_fasttext:
-            keyed = load_facebook_vectors(str(path))
-        else:
-            keyed = KeyedVectors.load_word2vec_format(
-                str(path),
-                binary=".bin" in path.suffixes,
-                limit=5 * _MOST_WORDS,
-                unicode_errors="replace",
-            )
-    except (ValueError, EOFError, AssertionError, NotImplementedError) as error:
+        with io.BufferedReader(pa.input_stream(path)) as file:  # which unpacks a .gz
+            if file.peek().startswith(_FASTTEXT_MAGIC):
+                return _read_fasttext(path)
+            return _read_word2vec(file, is_binary=".bin" in path.suffixes)
+    except InputError:
+        raise
+    except (ValueError, EOFError, OSError, AssertionError, NotImplementedError) as error:
         raise InputError(
             f"{path} is not a word2vec file (text, or binary and named .bin) or a fastText .bin: {error}"
         ) from None
+
+
+def _read_fasttext(path: Path) -> tuple[list[str], Array]:
+    require_gensim("A fastText .bin", "name the model's .vec file")
+    from gensim.models.fasttext import load_facebook_vectors
+
+    keyed = load_facebook_vectors(str(path))
     return keyed.index_to_key, keyed.vectors
+
+
+def _read_word2vec(file: io.BufferedReader, *, is_binary: bool) -> tuple[list[str], Array]:
+    size, dim = map(int, file.readline(100).split())
+    words = []
+    vectors = []
+    for _ in range(min(size, 5 * _MOST_WORDS)):
+        if is_binary:
+            word = b"".join(takewhile(b" ".__ne__, iter(partial(file.read, 1), b"")))
+            vector = np.frombuffer(file.read(4 * dim), "<f4")
+        else:
+            word, *numbers = file.readline().rstrip().split(b" ")
+            vector = np.array(numbers, np.float32)
+        if len(vector) != dim:
+            raise ValueError(f"word {len(words) + 1:,} has {len(vector)} numbers, not {dim}")
+        words.append(word.strip().decode(errors="replace"))
+        vectors.append(vector)
+    return words, np.array(vectors)

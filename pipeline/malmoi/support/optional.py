@@ -1,0 +1,13 @@
+"""Libraries that an install may lack."""
+
+from importlib.util import find_spec
+
+from malmoi.errors import InputError
+
+
+def require_gensim(what: str, otherwise: str) -> None:
+    if not find_spec("gensim"):
+        raise InputError(
+            f"{what} needs gensim, which has no build for Python 3.14 or later. "
+            f"Use malmoi on Python 3.13, or {otherwise}."
+        )
