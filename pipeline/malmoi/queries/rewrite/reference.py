@@ -122,7 +122,7 @@ def _read_fasttext(path: Path) -> tuple[list[str], Array]:
 
 def _read_word2vec(file: io.BufferedReader, *, is_binary: bool) -> tuple[list[str], Array]:
     size, dim = map(int, file.readline(100).split())
-    words = []
+    words: list[str] = []
     vectors = []
     for _ in range(min(size, 5 * _MOST_WORDS)):
         if is_binary:
