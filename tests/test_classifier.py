@@ -1,16 +1,26 @@
 import subprocess
 import sys
+from collections import Counter
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pytest
 from sklearn.metrics import precision_recall_fscore_support
 
 import malmoi
 from conftest import SAMPLE, TOKENISED, assert_same_tables, run_json
 from malmoi.corpus import documents
+from malmoi.korean.tags import NO_TAG
+from malmoi.models.classifier import morphemes
+from malmoi.models.classifier.choosing import choose_features
+from malmoi.models.classifier.examples import read_examples
 from malmoi.models.classifier.features import Bags
 from malmoi.models.classifier.network import descend, network_of, probabilities
+from malmoi.models.classifier.settings import ClassifierSettings
+from malmoi.store.machine import Machine
+from malmoi.store.stage import Context
+from malmoi.store.tables import MemoryTable
 
 WITHOUT_WORD2VEC = {**TOKENISED, "word2vec.min_count": 10**6}
 
@@ -44,7 +54,7 @@ def test_a_step_follows_the_gradient_of_a_plain_numpy_loss(layers):
 
     network, bags = (
         network_of(*before, bounds),
-        Bags(np.array([*rows, -1], np.int32), np.array([0, 4])),
+        Bags(np.array(rows, np.int32), np.int32([0, 3])),
     )
     assert probabilities(network, bags)[0, label] == pytest.approx(np.exp(-loss()), rel=1e-5)
     descend(
@@ -69,7 +79,7 @@ def test_a_step_follows_the_gradient_of_a_plain_numpy_loss(layers):
 
 def test_dropout_leaves_out_its_share_of_the_vectors():
     network = network_of(np.zeros((2000, 2)), np.eye(2), np.zeros(2), np.array([0, 2]))
-    bags = Bags(np.arange(2000, dtype=np.int32), np.array([0, 2000]))
+    bags = Bags(np.arange(2000, dtype=np.int32), np.int32([0, 2000]))
     descend(network, bags, np.array([0], np.int32), np.array([0]), np.ones(2, np.float32), 0.3, 1)
     assert (network.vectors[:, 0] == 0).mean() == pytest.approx(0.3, abs=0.03)
 
@@ -145,7 +155,39 @@ def test_tokens_start_from_their_terms_vectors(tmp_path):
     assert np.abs(vectors["이/JKS"]).max() < 1e-6
 
 
+@pytest.mark.parametrize("memory", [10**5, 10**9])
+def test_the_commonest_ngrams_get_vectors_in_any_memory(memory, tmp_path, monkeypatch):
+    monkeypatch.setattr(morphemes, "BLOCK", 500)
+    texts = np.random.default_rng(0).choice(list("abcdefgh"), (300, 10))
+    doc = np.repeat(np.arange(300), 10)
+    tables = {
+        "documents": pa.table({"label": ["x"] * 299 + ["y"]}),
+        "morphemes": pa.table({"doc": doc, "form": texts.ravel(), "tag": [NO_TAG] * 3000}),
+    }
+    settings = ClassifierSettings(max_ngrams=30)
+    examples = read_examples({k: MemoryTable(v) for k, v in tables.items()}, settings, tmp_path)
+    features = choose_features(examples, settings, Context(None, tmp_path, Machine(1, memory)))
+    ngrams = []
+    for row in features.to_table().to_pylist():
+        ngrams.append((*(ngrams[row["prefix"]] if row["prefix"] >= 0 else ()), row["token"]))
+
+    row_of = {ngram: row for row, ngram in enumerate(ngrams)}
+    marked = [("<s>", *text, "</s>") for text in texts[examples.is_training].tolist()]
+    for n in (2, 3):
+        counts = Counter(text[at : at + n] for text in marked for at in range(len(text) - n + 1))
+        known = [ngram for ngram in counts if ngram[:-1] in row_of]
+        known.sort(key=lambda ngram: (-counts[ngram], row_of[ngram[:-1]], row_of[ngram[-1:]]))
+        assert {ngram for ngram in ngrams if len(ngram) == n} == set(known[:30])
+
+    bags = features.bags(features.rows_of(texts[:2].ravel().tolist()), np.arange(20) % 10 == 0)
+    second = marked[1]
+    held = [second[at : at + n] for n in (1, 2, 3) for at in range(len(second) - n + 1)]
+    expected = sorted(row_of[ngram] for ngram in held if ngram in row_of)
+    assert sorted(bags.rows[bags.bounds[1] : bags.bounds[2]]) == expected
+
+
 def test_workers_and_shards_change_no_byte(tmp_path, monkeypatch):
+    monkeypatch.setattr(morphemes, "BLOCK", 300)
     reviews = pd.read_csv(SAMPLE)[:200]
     texts, labels = reviews["text"], reviews["category"].where(reviews.index % 3 > 0)
     first = build(tmp_path / "a", texts, labels, TOKENISED, workers=3)

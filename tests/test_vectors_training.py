@@ -1,7 +1,9 @@
 import random
 import signal
+import tempfile
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
@@ -11,6 +13,7 @@ import malmoi
 from conftest import TOKENISED
 from malmoi.models.vectors import checkpoint
 from malmoi.models.vectors.kernel import train_cells
+from malmoi.models.vectors.ngram_vectors import matrix_of
 from malmoi.models.vectors.rounds import Round
 from malmoi.models.vectors.stage import FASTTEXT, WORD2VEC
 from malmoi.store.cache import Cache
@@ -45,16 +48,14 @@ def tables_of(length, *, seed=0, shards=1):
 
 
 def train(stage, tables, folder, *, workers=1, progress=lambda done, total: None, **settings):
-    context = Context(
-        lambda key: Cache(folder / key["checkpoint"], drafts=folder),
-        folder,
-        Machine(workers),
-        progress,
-    )
-    written = stage.batches(tables, stage.settings(**{"dim": 8, "negative": 2} | settings), context)
-    return b"".join(
-        table["vector"].combine_chunks().flatten().to_numpy().tobytes() for _, table in written
-    )
+    def open_cache(key):
+        return Cache(folder / key["checkpoint"], drafts=folder)
+
+    chosen = stage.settings(**{"dim": 8, "negative": 2} | settings)
+    with tempfile.TemporaryDirectory() as scratch:
+        context = Context(open_cache, Path(scratch), Machine(workers), progress)
+        written = [table for _, table in stage.batches(tables, chosen, context)]
+    return b"".join(matrix_of(table).tobytes() for table in written)
 
 
 def training_threads():

@@ -42,10 +42,13 @@ def _instruction(define: Callable[..., Any]) -> Callable[..., Any]:
 
 
 def _address(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-    """A pointer to the lanes at `matrix[row, column]`, which are the first three arguments."""
+    """A pointer to the lanes at `matrix[row, column]`, which are the first three arguments.
+
+    A flat array counts as one row.
+    """
     matrix = context.make_array(signature.args[0])(context, builder, args[0])
     row, column = args[1:3]
-    width = builder.extract_value(matrix.shape, 1)
+    width = builder.extract_value(matrix.shape, signature.args[0].ndim - 1)
     index = builder.add(builder.mul(row, width), column)
     return builder.bitcast(builder.gep(matrix.data, [index]), _VECTOR.as_pointer())
 

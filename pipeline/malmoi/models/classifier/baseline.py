@@ -9,18 +9,18 @@ from malmoi.models.classifier.examples import Examples
 from malmoi.models.topics.stage import TOPICS, TopicsSettings
 from malmoi.store.stage import Context, Skip
 from malmoi.store.tables import MemoryTable, Tables
-from malmoi.support.arrays import Array, coded, positions_in
+from malmoi.support.arrays import Array, positions_in
 
 
 def topic_predictions(tables: Tables, examples: Examples, context: Context) -> Array:
     """The likeliest label of each held-out document."""
-    trained_on = examples.label_of[examples.training]
+    trained_on = examples.label_of[examples.is_training]
     with np.errstate(divide="ignore"):
         prior = np.log(np.bincount(trained_on, minlength=len(examples.labels)))
     try:
         evidence = _evidence(tables, examples, context)
     except Skip:  # there are no terms
-        return np.full(len(examples.held_out), prior.argmax())
+        return np.full(examples.is_held_out.sum(), prior.argmax())
     scores = (_held_out_terms(tables, examples) @ evidence).toarray() + prior
     best: Array = scores.argmax(axis=1)
     return best
@@ -43,24 +43,19 @@ def _evidence(tables: Tables, examples: Examples, context: Context) -> sparse.cs
 
 def _training_labels(examples: Examples) -> pa.Array:
     """Each document's label, or null if it is not one to learn from."""
-    is_hidden = np.ones(len(examples.label_of), dtype=bool)
-    is_hidden[examples.training] = False
-    labels = coded(examples.label_of.clip(0), examples.labels)
-    rows = pa.array(np.arange(len(is_hidden)), mask=is_hidden)  # a null row takes a null label
-    return labels.take(rows)
+    codes = pa.array(examples.label_of, mask=~examples.is_training)
+    return pa.DictionaryArray.from_arrays(codes, examples.labels)
 
 
 def _held_out_terms(tables: Tables, examples: Examples) -> sparse.csr_array:
-    row_of = np.full(len(examples.label_of), -1)
-    row_of[examples.held_out] = np.arange(len(examples.held_out))
+    held_out = np.flatnonzero(examples.is_held_out)
     rows = []
     terms = []
     for shard in term_id_shards(tables):
-        row = row_of[shard.doc]
-        is_held_out = row >= 0
-        rows.append(row[is_held_out])
+        is_held_out = examples.is_held_out[shard.doc]
+        rows.append(np.searchsorted(held_out, shard.doc[is_held_out]))
         terms.append(shard.term[is_held_out])
     row = np.concatenate(rows)
     term = np.concatenate(terms)
-    shape = (len(examples.held_out), tables["vocabulary"].rows)
+    shape = (len(held_out), tables["vocabulary"].rows)
     return sparse.csr_array((np.ones(len(row)), (row, term)), shape)

@@ -1,75 +1,71 @@
 """The labelled documents as tokens, and the part of them that is held out."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
-import pyarrow as pa
 
 from malmoi.corpus.groups import groups_of
+from malmoi.models.classifier.morphemes import Morphemes
 from malmoi.models.classifier.settings import ClassifierSettings
-from malmoi.models.lm.tokens import token_column
 from malmoi.store.stage import Skip
 from malmoi.store.tables import Tables
-from malmoi.support.arrays import Array, changes, positions_of_shards
+from malmoi.support.arrays import Array, offsets_of
 
 _FEWEST = 20  # documents to learn from
 _MOST_HELD_OUT = 10_000  # enough to know the accuracy to a third of a point
 _ADVICE = "name a column with --label COL or --set classifier.by=COL"
 
 
+class Block(NamedTuple):
+    """Some whole documents."""
+
+    token: Array  # for each morpheme: its place in the `tokens` of `Morphemes`
+    begins: Array  # true at a document's first morpheme
+    labels: Array  # for each document
+
+
 @dataclass(frozen=True)
 class Examples:
     labels: list[str]
     label_of: Array  # for each document: its place in `labels`, or -1
-    training: Array  # documents
-    held_out: Array
-    tokens: pa.Array  # distinct, in alphabetical order
-    token: Array  # for each morpheme of a labelled document: its place in `tokens`
-    doc: Array  # and its document
+    is_training: Array  # for each document
+    is_held_out: Array
+    morphemes: Morphemes
 
-    def morphemes_of(self, documents: Array) -> tuple[Array, Array]:
-        """The part of `token` that is in these documents, and where each of them begins."""
-        is_chosen = np.zeros(len(self.label_of), dtype=bool)
-        is_chosen[documents] = True
-        chosen = is_chosen[self.doc]
-        return self.token[chosen], changes(self.doc[chosen])
+    def blocks(self, is_chosen: Array) -> Iterator[Block]:
+        """The chosen documents, in order."""
+        for docs, token in self.morphemes.blocks():
+            chosen = is_chosen[docs]
+            if chosen.any():
+                sizes = self.morphemes.sizes[docs]
+                token = token[np.repeat(chosen, sizes)]
+                begins = np.zeros(len(token), dtype=bool)
+                begins[offsets_of(sizes[chosen])[:-1]] = True
+                yield Block(token, begins, self.label_of[docs][chosen])
 
 
-def read_examples(tables: Tables, settings: ClassifierSettings) -> Examples:
+def read_examples(tables: Tables, settings: ClassifierSettings, scratch: Path) -> Examples:
     labels, label_of = groups_of(tables["documents"], settings.by)
     if not labels:
         raise Skip(f"no document has a label; {_ADVICE}")
-    tokens, token, doc = _labelled_morphemes(tables, label_of >= 0)
-    documents = doc[changes(doc)]
-    if len(np.unique(label_of[documents])) < 2:
+    morphemes = Morphemes(tables, label_of >= 0, scratch)
+    is_example = morphemes.sizes > 0
+    label = label_of[is_example]
+    if len(np.unique(label)) < 2:
         raise Skip(f"the documents with text have fewer than two different labels; {_ADVICE}")
-    share = min(settings.held_out, _MOST_HELD_OUT / len(documents))
-    is_held_out = _every_nth_of_a_label(label_of[documents], share)
-    training = documents[~is_held_out]
-    held_out = documents[is_held_out]
-    if len(training) < _FEWEST or not len(held_out):
+    share = min(settings.held_out, _MOST_HELD_OUT / len(label))
+    is_held_out = np.zeros_like(is_example)
+    is_held_out[is_example] = _every_nth_of_a_label(label, share)
+    is_training = is_example & ~is_held_out
+    if is_training.sum() < _FEWEST or not is_held_out.any():
         raise Skip(
-            f"{len(documents):,} documents with {len(labels):,} labels are too few to learn from and to hold some out; "
+            f"{len(label):,} documents with {len(labels):,} labels are too few to learn from and to hold some out; "
             f"label more, or {_ADVICE}"
         )
-    return Examples(labels, label_of, training, held_out, tokens, token, doc)
-
-
-def _labelled_morphemes(tables: Tables, is_labelled: Array) -> tuple[pa.Array, Array, Array]:
-    """The `tokens`, `token` and `doc` of `Examples`."""
-    columns = []
-    docs = []
-    for shard in tables["morphemes"].shards("doc", "form", "tag"):
-        labelled = shard.filter(is_labelled[shard["doc"].to_numpy()])
-        if len(labelled):
-            columns.append(token_column(labelled))
-            docs.append(labelled["doc"].to_numpy())
-    dictionaries = [column.chunk(0).dictionary for column in columns]
-    tokens = pa.chunked_array(dictionaries, pa.string()).unique().sort()
-    empty = np.zeros(0, np.int32)  # there may be no shards
-    token = np.concatenate([empty, *positions_of_shards(lambda: columns, tokens)])
-    doc = np.concatenate([empty, *docs])
-    return tokens, token, doc
+    return Examples(labels, label_of, is_training, is_held_out, morphemes)
 
 
 def _every_nth_of_a_label(label: Array, share: float) -> Array:
@@ -77,10 +73,9 @@ def _every_nth_of_a_label(label: Array, share: float) -> Array:
 
     A label's first document is never in it.
     """
+    chosen = np.zeros(len(label), dtype=bool)
     order = np.argsort(label, kind="stable")
-    sorted_labels = label[order]
-    first_of_label = np.searchsorted(sorted_labels, sorted_labels)
-    rank = np.empty(len(label), np.int64)  # among the documents with the same label
-    rank[order] = np.arange(len(label)) - first_of_label
-    chosen: Array = np.floor((rank + 1) * share) > np.floor(rank * share)
+    for documents in np.split(order, np.cumsum(np.bincount(label))):
+        due = np.arange(len(documents) + 1) * share  # of the label's first so many documents
+        chosen[documents] = np.diff(due.astype(np.int32)) > 0
     return chosen

@@ -8,14 +8,13 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from malmoi.models.classifier.settings import ClassifierSettings
-from malmoi.models.lm.tokens import BEGIN, MARKS, UNKNOWN, between_marks
-from malmoi.support.arrays import Array, bounds_of, count_distinct, top
+from malmoi.models.classifier.ngrams import hash_table, longer_keys_in, rows_in
+from malmoi.models.lm.tokens import UNKNOWN, between_marks
+from malmoi.support.arrays import Array
 
 
 class Bags(NamedTuple):
-    """The rows of text `i` are `rows[bounds[i]:bounds[i + 1]]`, where -1 is an n-gram
-    without a vector."""
+    """The rows of text `i` are `rows[bounds[i]:bounds[i + 1]]`."""
 
     rows: Array
     bounds: Array
@@ -28,47 +27,24 @@ class Features:
     keys: Array
     longest: int
 
-    @classmethod
-    def learn(
-        cls, tokens: pa.Array, token: Array, begins: Array, settings: ClassifierSettings
-    ) -> Self:
-        """From texts whose `token` holds places in `tokens`, and that begin where
-        `begins` is true."""
-        counts = np.bincount(token, minlength=len(tokens))
-        marks = pa.array(MARKS)
-        is_mark = pc.is_in(tokens, marks).to_numpy(zero_copy_only=False)
-        counts[is_mark] = 0
-        known = pa.concat_arrays([marks, tokens.take(_common(counts, settings))])
-
-        keys = np.zeros(0, np.int64)
-        unigrams = cls(known, keys, longest=1)
-        stream = unigrams._stream(tokens, token, begins)
-        rows = stream  # by position: the row of the longest n-gram so far that ends there
-        for length in range(2, settings.ngrams + 1):
-            found = _keys(rows, stream)
-            distinct, counts = count_distinct(found[found >= 0])
-            keys = np.append(keys, distinct[_common(counts, settings)])
-            if length < settings.ngrams:
-                rows = _rows(found, keys, len(known))
-        return cls(known, keys, settings.ngrams)
-
     def __len__(self) -> int:
         return len(self.tokens) + len(self.keys)
 
-    def bags(self, tokens: pa.Array, token: Array, begins: Array) -> Bags:
-        """Of texts given as to `learn`."""
-        stream = self._stream(tokens, token, begins)
-        by_length = [stream]
-        for _ in range(1, self.longest):
-            by_length.append(_rows(_keys(by_length[-1], stream), self.keys, len(self.tokens)))
-        rows = np.stack(by_length, axis=1).ravel()  # `longest` of them for each position
-        bounds = bounds_of(stream == BEGIN) * self.longest
-        return Bags(rows, bounds)
+    def rows_of(self, tokens: list[str]) -> Array:
+        return np.array([self._row_of.get(token, UNKNOWN) for token in tokens], np.int32)
 
-    def _stream(self, tokens: pa.Array, token: Array, begins: Array) -> Array:
-        """The tokens' rows, with marks around each text: how a text begins and ends says much."""
-        rows = np.array([self._row_of.get(text, UNKNOWN) for text in tokens.to_pylist()], np.int32)
-        return between_marks(rows[token], begins)
+    def bags(self, token_rows: Array, begins: Array) -> Bags:
+        """Of texts that begin where `begins` is true."""
+        stream = between_marks(token_rows, begins)  # how a text begins and ends says much
+        return Bags(*rows_in(stream, self._table, self.longest))
+
+    def longer_keys(self, token_rows: Array, begins: Array) -> Array:
+        """Of the texts' n-grams that are one token longer than a longest one with a row."""
+        return longer_keys_in(between_marks(token_rows, begins), self._table, self.longest)
+
+    @cached_property
+    def _table(self) -> Array:
+        return hash_table(self.keys, len(self.tokens))
 
     @cached_property
     def _row_of(self) -> dict[str, int]:
@@ -86,33 +62,3 @@ class Features:
         last = pc.index_in(table["token"], value_set=tokens).to_numpy()
         keys = prefix << 32 | last
         return cls(tokens, keys[len(tokens) :], longest)
-
-
-def _common(counts: Array, settings: ClassifierSettings) -> Array:
-    commonest = np.sort(top(counts, settings.max_ngrams))
-    kept: Array = commonest[counts[commonest] >= settings.min_count]
-    return kept
-
-
-def _keys(rows: Array, stream: Array) -> Array:
-    """Of the n-grams that are one token longer than those in `rows`, by where they end.
-
-    Negative for none.
-    """
-    keys = np.full(len(stream), -1, np.int64)
-    keys[1:] = rows[:-1]
-    keys <<= 32
-    keys |= stream
-    keys[stream == BEGIN] = -1
-    return keys
-
-
-def _rows(found: Array, keys: Array, first_row: int) -> Array:
-    """The row of each found key, or -1. `keys[0]` has `first_row`."""
-    if 20 * len(found) < len(keys):  # too few to pay for a hash table
-        at = np.minimum(np.searchsorted(keys, found), len(keys) - 1)
-        return np.where(keys[at] == found, at + first_row, -1).astype(np.int32)
-    missing = -1 - first_row  # becomes -1 below
-    places = pc.index_in(found, value_set=pa.array(keys)).fill_null(missing)
-    rows: Array = places.to_numpy() + first_row
-    return rows

@@ -2,7 +2,6 @@
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
 
 from malmoi.corpus.language import Language, Texts, as_list
 from malmoi.models.classifier.features import Features
@@ -62,8 +61,8 @@ class Classifier:
         morphemes = self._language.morphemes(texts)
         if not morphemes.form:
             return
-        tokens = pa.array(map(token_of, morphemes.form, morphemes.tag), pa.string())
+        tokens = list(map(token_of, morphemes.form, morphemes.tag))
         sizes = np.diff(morphemes.bounds)
         begins = changes(np.repeat(np.arange(len(texts)), sizes))
-        bags = self._features.bags(tokens, np.arange(len(tokens)), begins)
+        bags = self._features.bags(self._features.rows_of(tokens), begins)
         result[sizes > 0] = probabilities(self._network, bags)

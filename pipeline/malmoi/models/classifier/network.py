@@ -12,6 +12,8 @@ from malmoi.support.arrays import Array
 from malmoi.support.jit import jit
 from malmoi.support.simd import LANES, load, multiply_add, prefetch, spread, store, total, zero_rows
 
+_AHEAD = 4  # texts whose rows are being fetched
+
 
 class Network(NamedTuple):
     vectors: Array  # a row per feature, padded to whole lanes
@@ -43,11 +45,9 @@ def probabilities(network: Network, bags: Bags) -> Array:
     labels = network.layer_bounds[-1] - network.layer_bounds[-2]
     result = np.empty((texts, labels), np.float32)
     inputs = _layer_buffer(network)
-    kept = np.empty(np.diff(bags.bounds).max(), np.int32)
     for text in range(texts):
         rows = bags.rows[bags.bounds[text] : bags.bounds[text + 1]]
-        count, _ = _dropout(network.vectors, rows, 0.0, 0, kept)  # drops only the -1s
-        _forward(network, kept[:count], inputs, result[text])
+        _forward(network, rows, inputs, result[text])
     return result
 
 
@@ -61,21 +61,24 @@ def descend(
     dropout: float,
     seed: int,
 ) -> None:
-    """A gradient step on the cross-entropy of each of `texts`.
+    """A gradient step on the cross-entropy of each of `texts`, which are distinct.
 
     `rates` are the vectors' and the layers'.
     """
     inputs = _layer_buffer(network)
     errors = _layer_buffer(network)
-    kept = np.empty(np.diff(bags.bounds).max(), np.int32)
     output = np.empty(network.layer_bounds[-1] - network.layer_bounds[-2], np.float32)
-    for text in texts:
-        rows = bags.rows[bags.bounds[text] : bags.bounds[text + 1]]
-        count, seed = _dropout(network.vectors, rows, dropout, seed, kept)
-        if count:
-            _forward(network, kept[:count], inputs, output)
+    active = np.empty(len(network.biases), np.int64)
+    rows, bounds = _after_dropout(bags, texts, dropout, seed)
+    for at, text in enumerate(texts):
+        kept = rows[bounds[at] : bounds[at + 1]]
+        for row in rows[bounds[at + 1] : bounds[min(at + 2, len(texts))]]:  # the next text's
+            for column in range(0, network.vectors.shape[1], LANES):
+                prefetch(network.vectors, row, column)
+        if len(kept):
+            _forward(network, kept, inputs, output)
             output[labels[text]] -= 1  # now the loss's gradient by each label's score
-            _backward(network, kept[:count], inputs, output, errors, rates)
+            _backward(network, kept, inputs, output, errors, active, rates)
 
 
 @jit
@@ -85,25 +88,24 @@ def _layer_buffer(network: Network) -> Array:
 
 
 @jit
-def _dropout(
-    vectors: Array, rows: Array, dropout: float, random: int, kept: Array
-) -> tuple[int, int]:
-    """Put the rows that survive dropout into `kept`.
-
-    Gives their number and the generator's next state.
-    """
+def _after_dropout(bags: Bags, texts: Array, dropout: float, random: int) -> tuple[Array, Array]:
+    """The bags of `texts` in that order, with only the rows that survive."""
     threshold = int(dropout * 0x10000)
+    kept = np.empty(len(bags.rows), np.int32)
+    bounds = np.zeros(len(texts) + 1, np.int64)
     count = 0
-    for row in rows:
-        random = random * 6364136223846793005 + 1442695040888963407  # Knuth's generator
-        draw = (random >> 48) & 0xFFFF
-        # Always write, and advance only to keep it: a branch here could not be predicted.
-        kept[count] = row
-        count += (row >= 0) & (draw >= threshold)
-    for row in kept[:count]:
-        for column in range(0, vectors.shape[1], LANES):
-            prefetch(vectors, row, column)
-    return count, random
+    for at, text in enumerate(texts):
+        soon = texts[min(at + _AHEAD, len(texts) - 1)]
+        for place in range(bags.bounds[soon], bags.bounds[soon + 1], LANES):
+            prefetch(bags.rows, 0, place)
+        for row in bags.rows[bags.bounds[text] : bags.bounds[text + 1]]:
+            random = random * 6364136223846793005 + 1442695040888963407  # Knuth's generator
+            draw = (random >> 48) & 0xFFFF
+            # Always write, and advance only to keep it: a branch here could not be predicted.
+            kept[count] = row
+            count += draw >= threshold
+        bounds[at + 1] = count
+    return kept, bounds
 
 
 @jit
@@ -141,28 +143,36 @@ def _softmax(scores: Array) -> None:
 
 @jit
 def _backward(
-    network: Network, rows: Array, inputs: Array, output: Array, errors: Array, rates: Array
+    network: Network,
+    rows: Array,
+    inputs: Array,
+    output: Array,
+    errors: Array,
+    active: Array,
+    rates: Array,
 ) -> None:
     """`errors` takes the loss's gradient by each layer's input."""
     vectors, weights, biases, bounds = network
-    errors[:] = 0
+    rate = rates[1]
     for layer in range(len(inputs) - 1, -1, -1):
-        for unit in range(bounds[layer], bounds[layer + 1]):
-            place = unit - bounds[layer]
-            if layer + 1 == len(inputs):
-                error = output[place]
-            else:
-                is_active = np.float32(inputs[layer + 1, place] > 0)  # the ReLU's slope
-                error = errors[layer + 1, place] * is_active
-            biases[unit] -= rates[1] * error
-            back = spread(error)
-            step = spread(-rates[1] * error)
-            for column in range(0, weights.shape[1], LANES):
-                weight = load(weights, unit, column)
-                input_error = multiply_add(back, weight, load(errors, layer, column))
-                store(errors, layer, column, input_error)
-                new_weight = multiply_add(step, load(inputs, layer, column), weight)
-                store(weights, unit, column, new_weight)
+        is_last = layer + 1 == len(inputs)
+        unit_errors = output if is_last else errors[layer + 1]
+        first = bounds[layer]
+        count = 0
+        for place in range(bounds[layer + 1] - first):
+            active[count] = place
+            count += is_last or inputs[layer + 1, place] > 0  # a ReLU that is off learns nothing
+        for place in active[:count]:
+            biases[first + place] -= rate * unit_errors[place]
+        for column in range(0, weights.shape[1], LANES):
+            step = multiply_add(spread(-rate), load(inputs, layer, column), spread(0))
+            input_error = spread(0)
+            for place in active[:count]:
+                error = spread(unit_errors[place])
+                weight = load(weights, first + place, column)
+                input_error = multiply_add(error, weight, input_error)
+                store(weights, first + place, column, multiply_add(error, step, weight))
+            store(errors, layer, column, input_error)
     step = spread(np.float32(-rates[0] / len(rows)))
     for column in range(0, vectors.shape[1], LANES):
         gradient = load(errors, 0, column)

@@ -5,10 +5,8 @@ import pyarrow as pa
 
 from malmoi.corpus.groups import columns_for
 from malmoi.models.classifier.examples import Examples, read_examples
-from malmoi.models.classifier.features import Features
 from malmoi.models.classifier.scores import label_scores
 from malmoi.models.classifier.settings import ClassifierSettings
-from malmoi.models.classifier.start import starting_vectors
 from malmoi.models.vectors.ngram_vectors import with_vectors
 from malmoi.store.stage import Batches, Context, Stage
 from malmoi.store.tables import Tables
@@ -28,36 +26,42 @@ _LABELS_IN_NOTES = 5
 
 
 def _run(tables: Tables, settings: ClassifierSettings, context: Context) -> Batches:
-    examples = read_examples(tables, settings)
+    examples = read_examples(tables, settings, context.scratch)
     from malmoi.models.classifier.baseline import topic_predictions
+    from malmoi.models.classifier.choosing import choose_features
     from malmoi.models.classifier.network import probabilities
+    from malmoi.models.classifier.start import starting_vectors
     from malmoi.models.classifier.training import train
 
-    token, begins = examples.morphemes_of(examples.training)
-    labels = examples.label_of[examples.training]
-    features = Features.learn(examples.tokens, token, begins, settings)
+    features = choose_features(examples, settings, context)
+    row_of = features.rows_of(examples.morphemes.tokens.to_pylist())
     vectors = starting_vectors(features, tables.get("word2vec"), settings.dim)
-    bags = features.bags(examples.tokens, token, begins)
-    network = train(vectors, bags, labels, len(examples.labels), settings, context.progress)
+    training = (
+        (features.bags(row_of.take(block.token), block.begins), block.labels)
+        for block in examples.blocks(examples.is_training)
+    )
+    network = train(vectors, training, len(examples.labels), settings, context)
 
     dims = slice(settings.dim)  # without the padding
     yield "classifier_vectors", with_vectors(features.to_table(), network.vectors[:, dims])
     layer = np.repeat(np.arange(settings.layers + 1), np.diff(network.layer_bounds))
     units = pa.table([layer, network.biases], UNITS.names)
     yield "classifier_units", with_vectors(units, network.weights[:, dims])
-    sizes = np.bincount(labels, minlength=len(examples.labels))
+    sizes = np.bincount(examples.label_of[examples.is_training], minlength=len(examples.labels))
     yield "classifier_labels", pa.table([examples.labels, sizes], LABELS.names)
 
-    held_out = features.bags(examples.tokens, *examples.morphemes_of(examples.held_out))
-    predicted = probabilities(network, held_out).argmax(axis=1)
-    ours = _scores("classifier", examples, predicted)
+    predicted = []
+    for block in examples.blocks(examples.is_held_out):
+        bags = features.bags(row_of.take(block.token), block.begins)
+        predicted.append(probabilities(network, bags).argmax(axis=1))
+    ours = _scores("classifier", examples, np.concatenate(predicted))
     topics = _scores("topics", examples, topic_predictions(tables, examples, context))
     context.notes.extend(_notes(ours, topics))
     yield "classifier_scores", pa.concat_tables([ours, topics])
 
 
 def _scores(model: str, examples: Examples, predicted: Array) -> pa.Table:
-    truth = examples.label_of[examples.held_out]
+    truth = examples.label_of[examples.is_held_out]
     table = label_scores(examples.labels, truth, predicted)
     table = table.append_column("model", pa.repeat(model, len(table)))
     return table.append_column("accuracy", pa.repeat((truth == predicted).mean(), len(table)))
@@ -81,7 +85,7 @@ def _notes(ours: pa.Table, topics: pa.Table) -> list[str]:
 
 CLASSIFIER = Stage(
     name="classifier",
-    version=1,
+    version=2,
     settings=ClassifierSettings,
     reads={
         "morphemes": ("doc", "form", "tag"),

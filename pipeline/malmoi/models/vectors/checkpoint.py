@@ -1,6 +1,5 @@
 """Saves a long training between epochs, so that a killed run goes on from there."""
 
-import hashlib
 import time
 from collections.abc import Sequence
 
@@ -20,8 +19,7 @@ class Checkpoint:
 
     def __init__(self, cache: Cache, corpus: Corpus, choices: object) -> None:
         self._cache = cache
-        text_digest = hashlib.sha256(corpus.tokens.data).hexdigest()
-        self._key = fingerprint([text_digest, corpus.terms, choices]).encode()
+        self._key = fingerprint([corpus.digest, corpus.terms, choices]).encode()
         self._saved = time.monotonic()
 
     def restore(self, matrices: Sequence[Array]) -> int:

@@ -1,6 +1,8 @@
 """The text that vectors are trained on."""
 
+import hashlib
 from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
 
@@ -8,6 +10,7 @@ from malmoi.corpus.term_ids import term_id_shards
 from malmoi.store.stage import Skip
 from malmoi.store.tables import Tables
 from malmoi.support.arrays import Array, bounds_of, changes
+from malmoi.support.scratch_array import ScratchArray
 
 SENTENCE_END = -1
 _FEWEST_TERMS = 10
@@ -17,10 +20,16 @@ _FEWEST_TERMS = 10
 class Corpus:
     terms: list[str]  # the first rows of `vocabulary`
     counts: Array
-    tokens: Array  # positions in `terms`, with SENTENCE_END after each sentence
+    tokens: ScratchArray  # positions in `terms`, with SENTENCE_END after each sentence
+    digest: str  # of the tokens
+
+    def stretch(self, number: int, of: int) -> Array:
+        """One of so many equal parts of the tokens."""
+        length = len(self.tokens)
+        return self.tokens.read(number * length // of, (number + 1) * length // of)
 
 
-def read_corpus(tables: Tables, min_count: int) -> Corpus:
+def read_corpus(tables: Tables, min_count: int, scratch: Path) -> Corpus:
     vocabulary = tables["vocabulary"].read("term", "count")
     counts = vocabulary["count"].to_numpy()
     kept = int((counts >= min_count).sum())
@@ -28,13 +37,18 @@ def read_corpus(tables: Tables, min_count: int) -> Corpus:
         raise Skip(
             f"only {kept} terms occur {min_count} times or more (min_count); it needs {_FEWEST_TERMS}"
         )
-    pieces = []
+    tokens = ScratchArray(scratch / "tokens")
+    digest = hashlib.sha256()
+    has_pair = False
     for shard in term_id_shards(tables):
         sentence_ends = bounds_of(changes(shard.doc, shard.sentence))[1:]
-        tokens = np.insert(shard.term, sentence_ends, SENTENCE_END)
-        pieces.append(tokens[tokens < kept].astype(np.int32, copy=False))
-    tokens = np.concatenate(pieces)
-    has_pair = ((tokens[1:] != SENTENCE_END) & (tokens[:-1] != SENTENCE_END)).any()
+        piece = np.insert(shard.term, sentence_ends, SENTENCE_END)
+        piece = piece[piece < kept].astype(np.int32, copy=False)
+        tokens.append(piece)
+        digest.update(piece.data)
+        is_term = piece != SENTENCE_END
+        has_pair |= bool((is_term[1:] & is_term[:-1]).any())
     if not has_pair:
         raise Skip(f"no sentence holds two terms that occur {min_count} times or more (min_count)")
-    return Corpus(vocabulary["term"][:kept].to_pylist(), counts[:kept], tokens)
+    terms = vocabulary["term"][:kept].to_pylist()
+    return Corpus(terms, counts[:kept], tokens, digest.hexdigest())

@@ -30,7 +30,6 @@ def train_skipgram(plan: Plan, context: Context, checkpoint: Checkpoint) -> Arra
     pairs = len(corpus.tokens) * (settings.window + 1)
     rounds = max(math.ceil(pairs / _ROUND_PAIRS), math.ceil(_FEWEST_ROUNDS / plan.epochs))
     steps = rounds * plan.epochs  # a step is one round of one epoch
-    stretches = np.array_split(corpus.tokens, rounds)
     useful_threads = min(sampler.partitions, 1 + pairs // rounds // _PAIRS_PER_THREAD)
 
     parts = _random_parts(plan)
@@ -39,7 +38,7 @@ def train_skipgram(plan: Plan, context: Context, checkpoint: Checkpoint) -> Arra
 
     def deal(step: int) -> Round:
         random = np.random.default_rng([settings.seed, 1, step])
-        return sampler.deal(stretches[step % rounds], random)
+        return sampler.deal(corpus.stretch(step % rounds, of=rounds), random)
 
     with Threads(min(context.workers, useful_threads)) as threads:
         per_round = corpus.counts * sampler.keep_chance / rounds

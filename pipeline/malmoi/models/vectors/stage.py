@@ -24,18 +24,18 @@ from malmoi.store.stage import Batches, Context, Stage
 from malmoi.store.tables import Tables
 from malmoi.support.arrays import Array
 
-_VERSION = 5
+_VERSION = 6
 
 
 def _word2vec(tables: Tables, settings: VectorSettings, context: Context) -> Batches:
-    plan = _plan("word2vec", tables, settings)
+    plan = _plan("word2vec", tables, settings, context)
     vectors = _train(plan, context)
     finish = Finish(vectors, settings)
     yield "word2vec", _term_table(plan, finish(vectors, around=vectors))
 
 
 def _fasttext(tables: Tables, settings: FastTextSettings, context: Context) -> Batches:
-    plan = _plan("fasttext", tables, settings)
+    plan = _plan("fasttext", tables, settings, context)
     parts = _train(plan, context)
     index = plan.subwords
     assert index is not None
@@ -65,9 +65,9 @@ def _subword_table(index: SubwordIndex, vectors: Array) -> pa.Table:
     return table
 
 
-def _plan(stage: str, tables: Tables, settings: VectorSettings) -> Plan:
+def _plan(stage: str, tables: Tables, settings: VectorSettings, context: Context) -> Plan:
     length = tables["terms"].rows
-    corpus = read_corpus(tables, min_count_for(settings, length))
+    corpus = read_corpus(tables, min_count_for(settings, length), context.scratch)
     index = SubwordIndex(corpus.terms, settings) if isinstance(settings, FastTextSettings) else None
     return Plan(stage, corpus, settings, epochs_for(settings, length), rate_for(settings), index)
 

@@ -1,6 +1,7 @@
 """Trains CBOW and hierarchical softmax with gensim, on one thread, because with more no
 run can be repeated."""
 
+import math
 from collections.abc import Iterator
 from itertools import pairwise
 from typing import Any
@@ -41,14 +42,14 @@ def train_with_gensim(plan: Plan, context: Context) -> Array:
 
 def _sentences(plan: Plan, keys: Array, context: Context) -> Iterator[list[str]]:
     """Those of all epochs, as one pass."""
-    tokens = plan.corpus.tokens
-    ends = [-1, *np.flatnonzero(tokens == SENTENCE_END).tolist()]
-    for epoch in range(plan.epochs):
-        for previous_end, end in pairwise(ends):
-            for start in range(previous_end + 1, end, _LONGEST_SENTENCE):
-                stop = min(end, start + _LONGEST_SENTENCE)
-                yield keys[tokens[start:stop]].tolist()
-            context.progress(epoch * len(tokens) + end, plan.epochs * len(tokens))
+    stretches = math.ceil(len(plan.corpus.tokens) / _LONGEST_SENTENCE)
+    steps = plan.epochs * stretches
+    for step in range(steps):
+        tokens = plan.corpus.stretch(step % stretches, of=stretches)
+        ends = np.flatnonzero(tokens == SENTENCE_END).tolist()
+        for previous_end, end in pairwise([-1, *ends, len(tokens)]):
+            yield keys[tokens[previous_end + 1 : end]].tolist()
+        context.progress(step + 1, steps)
 
 
 def _untrained(plan: Plan) -> Any:
