@@ -47,7 +47,7 @@ def _common_keys(found: Iterable[Array], settings: ClassifierSettings, context: 
         spill.add(pa.table({"key": keys}), (keys % _PARTS).astype(np.uint8))
     keys = counts = np.zeros(0, np.int64)  # the commonest so far
     for group in spill.groups():
-        more_keys, more_counts = count_distinct(np.array(group["key"]))
+        more_keys, more_counts = count_distinct(group["key"].to_numpy().copy())
         is_common = more_counts >= settings.min_count
         keys = np.append(keys, more_keys[is_common])
         counts = np.append(counts, more_counts[is_common])
