@@ -32,14 +32,20 @@ class Spill:
             run, bounds = self._sorted_run()
             self._runs.append((self._write(run), bounds))
 
-    def groups(self, *, one_by_one: bool = False, keep: bool = False) -> Iterator[pa.Table]:
-        """The rows of whole parts, in the order of the parts. Tables with other columns get nulls for them."""
+    def groups(
+        self, size: int | None = None, *, one_by_one: bool = False, keep: bool = False
+    ) -> Iterator[pa.Table]:
+        """The rows of whole parts, in the order of the parts, and about `size` bytes at a time.
+
+        A part's rows keep the order in which they came. Tables with other columns get nulls for them.
+        """
         if self._waiting:
             self._runs.append(self._sorted_run())
-        for parts in self._part_ranges(one_by_one):
-            spans = [(run, bounds[parts.start], bounds[parts.stop]) for run, bounds in self._runs]
-            if any(stop > start for _, start, stop in spans):
-                yield pa.concat_tables([_rows(*span) for span in spans], promote_options="default")
+        sizes = np.ones(self._parts, np.int64) if one_by_one else self._bytes.astype(np.int64)
+        groups = list(slices_by_size(sizes, 1 if one_by_one else size or self._memory))
+        group_bytes = np.array([self._bytes[parts].sum() for parts in groups], np.int64)
+        for at_once in slices_by_size(group_bytes, self._memory):
+            yield from self._read(groups[at_once])
         if not keep:  # for another pass
             for run, _ in self._runs:
                 if isinstance(run, Path):
@@ -59,10 +65,17 @@ class Spill:
         bounds = offsets_of(np.bincount(part, minlength=self._parts))
         return table.take(np.argsort(part, kind="stable")), bounds
 
-    def _part_ranges(self, one_by_one: bool) -> Iterator[slice]:
-        if one_by_one:
-            return (slice(part, part + 1) for part in range(self._parts))
-        return slices_by_size(self._bytes.astype(np.int64), self._memory)
+    def _read(self, groups: list[slice]) -> Iterator[pa.Table]:
+        """Opens each run once for all these groups."""
+        first = groups[0].start
+        runs = [
+            (_rows(run, bounds[first], bounds[groups[-1].stop]), bounds - bounds[first])
+            for run, bounds in self._runs
+        ]
+        for parts in groups:
+            pieces = [rows[bounds[parts.start] : bounds[parts.stop]] for rows, bounds in runs]
+            if any(map(len, pieces)):
+                yield pa.concat_tables(pieces, promote_options="default")
 
     def _write(self, piece: pa.Table) -> Path:
         path = self._scratch / f"{uuid.uuid4().hex}.arrow"

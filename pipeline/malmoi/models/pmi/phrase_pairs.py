@@ -8,7 +8,7 @@ import pyarrow as pa
 
 from malmoi.corpus.lexicon import Lexicon
 from malmoi.corpus.phrase import Phrase
-from malmoi.models.pmi.counts import Pairs
+from malmoi.models.pmi.pairs import Pairs
 from malmoi.models.pmi.settings import PmiSettings
 from malmoi.models.pmi.stage import measured
 from malmoi.support.arrays import Array, changes, count_distinct, ranges

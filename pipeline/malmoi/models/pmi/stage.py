@@ -1,19 +1,19 @@
 """The pmi stage: measures of association for terms that occur together, and for adjacent ones."""
 
-from collections.abc import Iterator
-from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pyarrow as pa
 
-from malmoi.corpus.term_ids import term_id_field, term_id_shards
-from malmoi.models.pmi.counts import PARTS, Pairs, within_units, within_window
+from malmoi.corpus.term_ids import term_id_field
+from malmoi.models.pmi.pairs import Pairs
 from malmoi.models.pmi.settings import PmiSettings
+from malmoi.models.pmi.units import within_units
+from malmoi.models.pmi.windows import within_window
 from malmoi.store.stage import Batches, Context, Skip, Stage
 from malmoi.store.tables import Tables
 from malmoi.support.arrays import Array
 
-_BATCH = 400_000
 MEASURES = ("pmi", "ppmi", "npmi", "llr")
 PAIRS = pa.schema(
     [
@@ -28,39 +28,21 @@ PAIRS = pa.schema(
 def _run(tables: Tables, settings: PmiSettings, context: Context) -> Batches:
     if not tables["terms"].rows:
         raise Skip("the documents hold no terms")
-    terms = tables["vocabulary"].rows
-    counted = context.tracked(
-        term_id_shards(tables), tables["terms"].rows, lambda shard: len(shard.term)
-    )
     if settings.scope == "window":
-        pairs = within_window(
-            counted, terms, settings.window, settings.min_count, context.spill(PARTS), ordered=False
-        )
+        pairs = within_window(tables, settings.window, settings.min_count, context, ordered=False)
     else:
-        documents = tables["documents"].rows if settings.scope == "document" else None
-        pairs = within_units(counted, terms, documents, settings.min_count)
-    if not len(pairs.count):
-        raise Skip(f"no two terms occur together {settings.min_count} times (pmi.min_count)")
-    for batch in _in_batches(pairs, settings.smoothing):
+        by_document = settings.scope == "document"
+        pairs = within_units(tables, settings.min_count, context, by_document=by_document)
+    rows = 0
+    for batch in context.machine.map(partial(measured, smoothing=settings.smoothing), pairs):
+        rows += len(batch)
         yield "pmi", batch
+    if not rows:
+        raise Skip(f"no two terms occur together {settings.min_count} times (pmi.min_count)")
 
-    pairs = within_window(
-        term_id_shards(tables),
-        terms,
-        window=1,
-        min_count=settings.min_count,
-        spill=context.spill(PARTS),
-        ordered=True,
-    )
-    for batch in _in_batches(pairs, smoothing=1.0):
+    pairs = within_window(tables, 1, settings.min_count, context, ordered=True)
+    for batch in context.machine.map(partial(measured, smoothing=1.0), pairs):
         yield "collocations", batch
-
-
-def _in_batches(pairs: Pairs, smoothing: float) -> Iterator[pa.Table]:
-    for start in range(0, len(pairs.count), _BATCH):
-        rows = slice(start, start + _BATCH)
-        batch = replace(pairs, a=pairs.a[rows], b=pairs.b[rows], count=pairs.count[rows])
-        yield measured(batch, smoothing)
 
 
 def measured(pairs: Pairs, smoothing: float) -> pa.Table:

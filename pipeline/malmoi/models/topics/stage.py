@@ -4,12 +4,14 @@ import numpy as np
 import pyarrow as pa
 from pydantic import Field
 
-from malmoi.corpus.groups import columns_for, groups_of
-from malmoi.corpus.term_ids import term_id_field, term_id_shards
+from malmoi.corpus.groups import columns_for
+from malmoi.corpus.term_ids import term_id_field
+from malmoi.models.shards import groups_by_shard, tracked_shards
+from malmoi.models.tally import Tally, in_order
 from malmoi.settings import Settings
 from malmoi.store.stage import Batches, Context, Skip, Stage
 from malmoi.store.tables import Tables
-from malmoi.support.arrays import Array, coded, count_distinct, sum_by_key
+from malmoi.support.arrays import Array, count_distinct
 
 COUNTS = pa.schema(
     [
@@ -29,33 +31,31 @@ class TopicsSettings(Settings):
 
 
 def _run(tables: Tables, settings: TopicsSettings, context: Context) -> Batches:
-    names, group_of = groups_of(tables["documents"], settings.by)
-    if not names:
+    names, group_of = groups_by_shard(tables["documents"], settings.by)
+    if not len(names):
         raise Skip("no document has a label; name a column with --label COL or --set topics.by=COL")
-    group, term, count = _count_terms(tables, group_of)
-    sizes = np.bincount(group, count, len(names)).astype(np.int64)
+    tally = Tally(context, most_keys=tables["terms"].rows)
+    sizes = np.zeros(len(names), np.int64)
+    shards = ((group_of[shard.doc], shard.term) for shard in tracked_shards(tables, context))
+    for keys, count in context.machine.map(_counted, shards):
+        np.add.at(sizes, keys >> 32, count)
+        tally.add(keys, count)
+    if not sizes.any():
+        raise Skip("the labelled documents hold no terms")
+
     overall = tables["vocabulary"].read("count")["count"].to_numpy()
-    probability = (1 - settings.smoothing) * count / sizes[group]
-    probability += settings.smoothing * overall[term] / overall.sum()
-    yield "topics", pa.table([coded(group, names), term, count, probability], COUNTS.names)
+    for group, term, count in in_order(tally.sums(), np.minimum(sizes, len(overall)), context):
+        probability = (1 - settings.smoothing) * count / sizes[group]
+        probability += settings.smoothing * overall[term] / overall.sum()
+        yield "topics", pa.table([names.take(group), term, count, probability], COUNTS.names)
 
     documents = np.bincount(group_of[group_of >= 0])
     yield "topic_labels", pa.table([names, documents, sizes], LABELS.names)
 
 
-def _count_terms(tables: Tables, group_of: Array) -> tuple[Array, Array, Array]:
-    """Group, term and count, for each term of each group."""
-    shard_keys = []
-    shard_counts = []
-    for shard in term_id_shards(tables):
-        group = group_of[shard.doc].astype(np.int64)
-        keys, count = count_distinct((group << 32 | shard.term)[group >= 0])
-        shard_keys.append(keys)
-        shard_counts.append(count)
-    if not any(len(keys) for keys in shard_keys):
-        raise Skip("the labelled documents hold no terms")
-    keys, count = sum_by_key(np.concatenate(shard_keys), np.concatenate(shard_counts))
-    return keys >> 32, keys & 0xFFFFFFFF, count
+def _counted(shard: tuple[Array, Array]) -> tuple[Array, Array]:
+    group, term = shard
+    return count_distinct((group.astype(np.int64) << 32 | term)[group >= 0])
 
 
 TOPICS = Stage(
