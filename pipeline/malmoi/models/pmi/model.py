@@ -1,16 +1,19 @@
 """Answers from the stored pairs."""
 
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from malmoi.errors import InputError, hint
 from malmoi.korean.tags import is_noun_or_latin
 from malmoi.models.model import Built
 from malmoi.models.new_words import new_words
 from malmoi.models.pmi.phrase_pairs import PhrasePairs
-from malmoi.models.pmi.stage import MEASURES
+from malmoi.models.pmi.stage import MEASURES, PAIRS
+from malmoi.models.shards import Parts
 from malmoi.support.arrays import top
 
 
@@ -31,11 +34,9 @@ class Pmi:
         if term is None or " " in word.strip():
             phrase = self._queries.phrase(word)
             self._build.index.require(phrase, word)
-            pairs = self._phrase_pairs(phrase).to_pandas()
+            pairs: Iterable[pd.DataFrame] = [self._phrase_pairs(phrase).to_pandas()]
         else:
-            first_terms = self._pairs["a"].to_numpy()  # sorted as stored
-            start, stop = np.searchsorted(first_terms, np.array([term, term + 1], np.int32))
-            pairs = self._pairs[start:stop]
+            pairs = self._pairs_of(term)
         return self._strongest(pairs, k, by).drop(columns="a").rename(columns={"b": "term"})
 
     def collocations(
@@ -43,26 +44,27 @@ class Pmi:
     ) -> pd.DataFrame:
         """The strongest pairs of adjacent terms, or those that hold a word: a, b, count
         and the measures."""
-        pairs = self._adjacent
-        if word is not None:
-            term = self._queries.term_id(word)
-            pairs = pairs[(pairs["a"] == term) | (pairs["b"] == term)]
-        return self._strongest(pairs, k, by)
+        if word is None:
+            return self._strongest(self._adjacent, k, by)
+        term = self._queries.term_id(word)
+        holding = (pairs[(pairs["a"] == term) | (pairs["b"] == term)] for pairs in self._adjacent)
+        return self._strongest(holding, k, by)
 
     def phrases(self, k: int = 200) -> pd.DataFrame:
         """The collocations of nouns that are strong enough to be one term (`terms.phrases`)."""
-        pairs = self._adjacent
         is_noun = np.array([is_noun_or_latin(pos) for pos in self._queries.lexicon.pos])
-        are_nouns = is_noun[pairs["a"]] & is_noun[pairs["b"]]
-        is_strong = pairs["npmi"] >= 0.5
-        return self._strongest(pairs[are_nouns & is_strong], k, by=None)
+        strong = (
+            pairs[is_noun[pairs["a"]] & is_noun[pairs["b"]] & (pairs["npmi"] >= 0.5)]
+            for pairs in self._adjacent
+        )
+        return self._strongest(strong, k, by=None)
 
     def edges(self, k: int = 500, *, by: str | None = None) -> pd.DataFrame:
         """The strongest pairs as an edge list: source, target, weight (the npmi, or the
         measure named), count."""
-        is_first_order = self._pairs["a"] < self._pairs["b"]  # each pair is stored both ways
-        is_positive = self._pairs["npmi"] > 0
-        pairs = self._strongest(self._pairs[is_first_order & is_positive], k, by)
+        # Each pair is stored both ways.
+        positive = (part[(part["a"] < part["b"]) & (part["npmi"] > 0)] for part in self._pairs)
+        pairs = self._strongest(positive, k, by)
         columns = {"source": "a", "target": "b", "weight": by or "npmi", "count": "count"}
         return pd.DataFrame({name: pairs[column] for name, column in columns.items()})
 
@@ -76,21 +78,34 @@ class Pmi:
         return PhrasePairs(self._build.index, self._queries.lexicon, self._build.settings("pmi"))
 
     @cached_property
-    def _pairs(self) -> pd.DataFrame:
-        return self._tables["pmi"].read().to_pandas()
+    def _pairs(self) -> Parts[pd.DataFrame]:
+        return Parts(self._tables["pmi"], PAIRS.names, pa.Table.to_pandas)
 
     @cached_property
-    def _adjacent(self) -> pd.DataFrame:
-        return self._tables["collocations"].read().to_pandas()
+    def _adjacent(self) -> Parts[pd.DataFrame]:
+        return Parts(self._tables["collocations"], PAIRS.names, pa.Table.to_pandas)
 
-    def _strongest(self, pairs: pd.DataFrame, k: int, by: str | None) -> pd.DataFrame:
+    def _pairs_of(self, term: int) -> Iterator[pd.DataFrame]:
+        for pairs in self._pairs:
+            first_terms = pairs["a"].to_numpy()  # sorted as stored
+            start, stop = np.searchsorted(first_terms, np.array([term, term + 1], np.int32))
+            yield pairs[start:stop]
+            if stop < len(pairs):
+                return
+
+    def _strongest(self, parts: Iterable[pd.DataFrame], k: int, by: str | None) -> pd.DataFrame:
         if by not in (None, "count", *MEASURES):
             raise InputError(f'"{by}" is not a measure. {hint(str(by), ["count", *MEASURES])}')
-        strength = pairs[by] if by else pairs["npmi"] * np.log1p(pairs["count"])
-        if by == "llr":  # it is also large for terms that avoid each other
-            strength = strength * np.sign(pairs["npmi"])
-        best = pairs.iloc[top(strength.to_numpy(), k)].reset_index(drop=True)
+        found = [_top(pairs, k, by) for pairs in parts]
+        best = found[0] if len(found) == 1 else _top(pd.concat(found), k, by)
         terms = self._queries.lexicon.terms
         return best.assign(
             a=[terms[term] for term in best["a"]], b=[terms[term] for term in best["b"]]
         )
+
+
+def _top(pairs: pd.DataFrame, k: int, by: str | None) -> pd.DataFrame:
+    strength = pairs[by] if by else pairs["npmi"] * np.log1p(pairs["count"])
+    if by == "llr":  # it is also large for terms that avoid each other
+        strength = strength * np.sign(pairs["npmi"])
+    return pairs.take(top(strength.to_numpy(), k)).reset_index(drop=True)

@@ -8,16 +8,15 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
-import pyarrow.compute as pc
 from scipy import sparse
 
-from malmoi.corpus.groups import groups_of
 from malmoi.corpus.language import Texts, as_list
 from malmoi.corpus.slots import Slots
 from malmoi.errors import InputError, hint
 from malmoi.models.model import Queries
+from malmoi.models.shards import Lookup, groups_by_shard
 from malmoi.models.tfidf.settings import TfidfSettings
+from malmoi.models.tfidf.weights import Weights
 from malmoi.store.tables import Tables
 from malmoi.support.arrays import Array, top
 from malmoi.support.frames import frame_of
@@ -45,7 +44,7 @@ class Tfidf:
 
     def matrix(self) -> sparse.csr_matrix:
         """The weights: a row for each row of `documents`, a column for each of `terms`."""
-        return self._weights.copy()
+        return self._weights.whole("weight")
 
     def transform(self, texts: Texts) -> sparse.csr_matrix:
         """The same for new texts."""
@@ -65,7 +64,7 @@ class Tfidf:
         from gensim.corpora import Dictionary
         from gensim.matutils import Sparse2Corpus
 
-        counts = self._read_matrix("count")
+        counts = self._weights.whole("count")
         dictionary = Dictionary()
         dictionary.token2id = dict(self._columns)
         dictionary.dfs = dict(enumerate(counts.getnnz(axis=0).tolist()))
@@ -90,12 +89,13 @@ class Tfidf:
                 raise InputError(
                     "Ask for the keywords of a document, or of groups, but not of both."
                 )
-            return self._heaviest(self._weights[self._position(doc)], k)
-        overall = self._weights.mean(axis=0).A1
+            return self._heaviest(self._weights.row(self._position(doc)), k)
+        overall = self._weights.mean
         if label is None and by is None:
             return self._heaviest(sparse.csr_matrix(overall), k)
         column = by or "label"
-        names, group_of = groups_of(self._tables["documents"], column)
+        groups, group_of = groups_by_shard(self._tables["documents"], column)
+        names = groups.to_pylist()
         if not names:
             option = "--date" if by else "--label"
             raise InputError(f"No document has a {column}. Build with {option} COL.")
@@ -103,7 +103,7 @@ class Tfidf:
             raise InputError(
                 f'No document has the {column} "{label}". {hint(str(label), names[:50])}'
             )
-        means = self._group_means(group_of, len(names))
+        means = self._weights.group_means(group_of, len(names))
         means.data -= overall[means.indices]  # what every group has does not describe one
         if label is not None:
             return self._heaviest(means[names.index(str(label))], k)
@@ -112,7 +112,7 @@ class Tfidf:
     def similar(self, doc: str, k: int = 10) -> pd.DataFrame:
         """The documents nearest by cosine to the one with this id: id, score, text."""
         own = self._position(doc)
-        docs, scores = self._nearest(self._weights[own], k + 1)
+        docs, scores = self._weights.nearest(self._weights.row(own), k + 1)
         is_other = docs != own
         return self._found(docs[is_other][:k], scores[is_other][:k])
 
@@ -129,7 +129,7 @@ class Tfidf:
             raise InputError(f'"{method}" is not a search method. {hint(method, _METHODS)}')
         read = self._queries.read(query)
         if method == "cosine":
-            return self._nearest(self._rows_for([[read.terms]]), k)
+            return self._weights.nearest(self._rows_for([[read.terms]]), k)
         return self.ranker.best(read.terms, k, method, read.alternatives)
 
     @cached_property
@@ -156,21 +156,6 @@ class Tfidf:
                     if column is not None:
                         yield row, column
 
-    def _group_means(self, group_of: Array, groups: int) -> sparse.csr_matrix:
-        """A row for each group: the mean weights of its documents."""
-        docs = np.flatnonzero(group_of >= 0)
-        group = group_of[docs]
-        shares = 1 / np.bincount(group)[group]
-        averaging = sparse.csr_matrix((shares, (group, docs)), (groups, len(group_of)))
-        return averaging @ self._weights
-
-    def _nearest(self, vector: sparse.csr_matrix, k: int) -> tuple[Array, Array]:
-        length = np.linalg.norm(vector.data) or 1
-        cosines = (vector / length) @ self._unit_by_term
-        cosines.sort_indices()
-        best = top(cosines.data, k)
-        return cosines.indices[best], cosines.data[best]
-
     def _heaviest(
         self, rows: sparse.csr_matrix, k: int, names: dict[str, list[str]] | None = None
     ) -> pd.DataFrame:
@@ -182,32 +167,27 @@ class Tfidf:
         for name, values in (names or {}).items():
             columns[name] = np.repeat(values, sizes)
         cells = np.concatenate(best)
-        columns["term"] = [self.terms[i] for i in rows.indices[cells]]
+        columns["term"] = self._features.take(rows.indices[cells])["term"].to_pylist()
         columns["weight"] = rows.data[cells]
         return pd.DataFrame(columns)
 
     def _found(self, docs: Array, scores: Array) -> pd.DataFrame:
-        ids = self._documents["id"].take(docs)
-        texts = self._documents["text"].take(docs)
-        return frame_of({"id": ids, "score": scores, "text": texts})
+        found = self._documents.take(docs)
+        return frame_of({"id": found["id"], "score": scores, "text": found["text"]})
 
     def _position(self, doc: str) -> int:
-        position = pc.index(self._documents["id"], str(doc)).as_py()
-        if position < 0:
+        position = self._documents.position("id", str(doc))
+        if position is None:
             raise InputError(f'No document has the id "{doc}".')
-        return int(position)
-
-    def _read_matrix(self, values: str) -> sparse.csr_matrix:
-        table = self._tables["tfidf"].read("doc", "term", values)
-        doc, term, value = (column.to_numpy() for column in table.columns)
-        del table  # the arrays may be copies
-        shape = (self._tables["documents"].rows, self._tables["tfidf_terms"].rows)
-        return sparse.csr_matrix((value, (doc, term)), shape)
+        return position
 
     @cached_property
-    def _documents(self) -> dict[str, pa.Array]:
-        table = self._tables["documents"].read("id", "text")
-        return {name: table[name].combine_chunks() for name in table.column_names}
+    def _documents(self) -> Lookup:
+        return Lookup(self._tables["documents"], ("id", "text"), size=self._tables["terms"].rows)
+
+    @cached_property
+    def _features(self) -> Lookup:
+        return Lookup(self._tables["tfidf_terms"], ("term",))
 
     @cached_property
     def _columns(self) -> dict[str, int]:
@@ -218,15 +198,8 @@ class Tfidf:
         return np.asarray(self._tables["tfidf_terms"].read("idf")["idf"])
 
     @cached_property
-    def _weights(self) -> sparse.csr_matrix:
-        return self._read_matrix("weight")
-
-    @cached_property
-    def _unit_by_term(self) -> sparse.csr_matrix:
-        """The documents at length 1, with a row for each term."""
-        lengths = np.sqrt(self._weights.power(2).sum(axis=1).A1)
-        scaling = sparse.diags(1 / np.where(lengths > 0, lengths, 1))
-        return (scaling @ self._weights).T.tocsr()
+    def _weights(self) -> Weights:
+        return Weights(self._tables)
 
 
 def _ngrams(terms: list[str], longest: int) -> Iterator[str]:
