@@ -1,5 +1,6 @@
 """The counting stages give the same tables however little they hold at once, and their models the same answers."""
 
+import pickle
 import random
 from collections import Counter
 
@@ -14,6 +15,7 @@ from malmoi.corpus import documents
 from malmoi.models import shards, tally
 from malmoi.models.pmi import units, windows
 from malmoi.models.tfidf import ngrams
+from malmoi.store.machine import Machine
 from malmoi.store.spill import Spill
 from malmoi.store.stage import Context
 
@@ -46,6 +48,12 @@ def build(rows, out, settings, workers):
         settings={**TOKENISED, **settings},
         workers=workers,
     )
+
+
+def as_on_a_cluster(machine, function, items):
+    for item in items:
+        sent_function, sent_item = pickle.loads(pickle.dumps((function, item)))
+        yield pickle.loads(pickle.dumps(sent_function(sent_item)))
 
 
 def hold_little(patch):
@@ -98,6 +106,7 @@ def test_small_pieces_change_no_table_and_no_answer(tmp_path, monkeypatch, setti
     whole = build(rows, tmp_path / "whole", settings, workers=1)
     expected = answers_of(whole)
     hold_little(monkeypatch)
+    monkeypatch.setattr(Machine, "map", as_on_a_cluster)
     pieces = build(rows, tmp_path / "pieces", settings, workers=2)
     for name in TABLES:
         assert pieces.arrow(name).equals(whole.arrow(name)), name

@@ -45,7 +45,9 @@ class Ngrams:
         columns = 0
         for length, distinct in enumerate(self._distinct, start=1):
             groups = self._sorted(distinct).groups(NGRAMS_AT_ONCE * (4 * length + 8))
-            merging = (group.combine_chunks() for group in groups)
+            merging = (
+                (_keys(rows), rows["df"].to_numpy(), rows["shard"].to_numpy()) for rows in groups
+            )
             for ngrams, df, number, shard in self._context.machine.map(_merged, merging):
                 is_kept = self._settings.keeps(df, self._tables["documents"].rows)
                 answers = {"column": columns_of(is_kept, columns)[number], "df": df[number]}
@@ -99,19 +101,21 @@ def _of_shard(length: int, shard: TermIds) -> tuple[pa.Table, pa.Table]:
     return distinct, pa.table({"doc": doc, "number": number, "count": count})
 
 
-def _merged(group: pa.Table) -> tuple[Array, Array, Array, Array]:
+def _merged(group: tuple[Array, Array, Array]) -> tuple[Array, Array, Array, Array]:
     """The distinct n-grams with their df, and for each row of the group, which of them it is and its shard."""
-    ngrams, number = _numbered(_keys(group).view(">u4").reshape(len(group), -1).astype(np.int32))
-    df = np.bincount(number, group["df"].to_numpy()).astype(np.int32)
-    return ngrams, df, number, group["shard"].to_numpy()
+    keys, df, shard = group
+    ngrams, number = _numbered(keys.view(">u4").reshape(len(keys), -1).astype(np.int32))
+    return ngrams, np.bincount(number, df).astype(np.int32), number, shard
 
 
 def _numbered(ngrams: Array) -> tuple[Array, Array]:
     """The distinct rows in order, and where each row stands among them."""
-    number = ngrams[:, 0].astype(np.int64)
-    for term in ngrams.T[1:] if ngrams.shape[1] > 1 else [0]:
-        keys, number = np.unique(number << 32 | term, return_inverse=True)
-    example = np.empty(len(keys), np.int64)
+    keys = ngrams[:, 0].astype(np.int64)
+    for length, term in enumerate(ngrams.T[1:], start=2):
+        prefix = keys if length == 2 else np.unique(keys, return_inverse=True)[1]
+        keys = prefix << 32 | term
+    distinct, number = np.unique(keys, return_inverse=True)
+    example = np.empty(len(distinct), np.int64)
     example[number] = np.arange(len(number))
     return ngrams[example], number
 
