@@ -18,7 +18,6 @@ from hypothesis import strategies as st
 import malmoi
 from conftest import COLUMNS, ROOT, SAMPLE, assert_same_tables, command, run, run_json, stages_in
 from malmoi.corpus import documents, morphemes
-from malmoi.models.lm import counts
 from malmoi.store.progress import Watcher
 from malmoi.store.spill import Spill
 
@@ -207,7 +206,6 @@ def test_spilling_and_small_pieces_change_no_table(sample, tmp_path, monkeypatch
     )
     monkeypatch.setattr(documents, "SHARD_BYTES", 9000)
     monkeypatch.setattr(morphemes, "_BATCH_CHARACTERS", 2000)
-    monkeypatch.setattr(counts, "_AT_ONCE", 1000)
     assert_same_tables(malmoi.build(ROOT / "corpora" / "sample.toml", out=tmp_path), sample)
     assert sum(spill._bytes.sum() > 20_000 for spill in spilled) >= 4
 

@@ -90,8 +90,6 @@ def _before(table: NgramTable, token: int, longest: int) -> Iterator[Fill]:
     """The contexts in which the token was seen, the commonest first."""
     highest_order = min(table.settings.order, longest + 1)
     for order in range(2, highest_order + 1):
-        rows = table.rows_of(order)
-        seen = rows.start + np.flatnonzero(table.token[rows] == token)
-        commonest = seen[top(table.count[seen], _FROM_EACH_SIDE)]
-        for row in commonest.tolist():
-            yield table.spelled_out(row)[:-1]
+        rows = table.commonest_ending_in(token, order, _FROM_EACH_SIDE)
+        for ngram in table.spelled_out(rows, order).tolist():
+            yield tuple(ngram[:-1])

@@ -1,112 +1,139 @@
-"""Counts the n-grams of each order, by sorting integers.
+"""Step 2: counts the n-grams, from the shortest to the longest.
 
-It takes a range of contexts at a time, on several threads.
+An n-gram is a first token and a suffix. If the occurrences of the suffixes are in alphabetical
+order, sorting them by the token before them puts those of the longer n-grams in that order too.
+So each order takes one sort by token, and one pass that counts equal neighbours.
 """
 
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from functools import partial
 
 import numpy as np
 
-from malmoi.models.lm.tokens import END
-from malmoi.support.arrays import Array, bounds_of, changes, slices_by_size
+from malmoi.models.lm.limits import check_fits
+from malmoi.models.lm.sorting import Sorter
+from malmoi.models.lm.stream import Stream
+from malmoi.models.lm.tokens import END, UNKNOWN
+from malmoi.models.lm.workspace import Tape, Workspace
+from malmoi.support.arrays import Array
+from malmoi.support.jit import jit
 
-_AT_ONCE = 1_500_000  # occurrences in a range; each takes about 50 bytes while it is sorted
-_MOST_RANGES = 64  # each costs a pass over the text
-
-
-@dataclass
-class Ngrams:
-    """The distinct n-grams of one order, sorted by context and then token."""
-
-    context: Array  # the n-gram without its last token, as a row of the order below
-    token: Array
-    suffix: Array  # the n-gram without its first token, likewise
-    count: Array
+# The columns of an occurrence: the n-gram's first token, a number for its suffix, and from
+# `_BEFORE` on the tokens before it that longer n-grams will need, the nearest first.
+_FIRST, _SUFFIX, _BEFORE = range(3)
 
 
-def count_ngrams(stream: Array, vocabulary: int, order: int, threads: int) -> list[Ngrams]:
-    orders = [_unigrams(stream, vocabulary)]
-    range_size = max(_AT_ONCE, len(stream) // _MOST_RANGES)
-    row_at = stream  # by position: the row of the n-gram that ends there, or -1
-    with ThreadPoolExecutor(threads) as pool:
-        for n in range(2, order + 1):
-            wants_rows = n < order  # only the next order needs them
-            next_row_at = np.full(len(stream) if wants_rows else 0, -1, np.int32)
-            ranges = slices_by_size(orders[-1].count, range_size)
-            pieces = []
-            first_row = 0
-            for piece, ends, row in pool.map(
-                partial(_extend, stream, row_at, vocabulary, wants_rows), ranges
-            ):
-                next_row_at[ends] = row + np.int32(first_row)
-                pieces.append(piece)
-                first_row += len(piece.token)
-            row_at = next_row_at
-            orders.append(_concatenated(pieces))
-    return orders
+@dataclass(frozen=True)
+class Counts:
+    """Of the distinct n-grams of one order, in alphabetical order."""
+
+    order: int
+    count: Tape
+    preceded: Tape  # by how many distinct tokens; 0 in the highest order
+    preceding: Tape  # those tokens, for one n-gram after another
 
 
-def _unigrams(stream: Array, vocabulary: int) -> Ngrams:
-    count = np.zeros(vocabulary, dtype=np.int32)
-    np.add.at(count, stream, np.int32(1))
-    root = np.zeros(vocabulary, dtype=np.int32)  # the order below has one row: the empty n-gram
-    return Ngrams(
-        context=root, token=np.arange(vocabulary, dtype=np.int32), suffix=root, count=count
-    )
+def count_ngrams(
+    stream: Stream, highest: int, sorter: Sorter, workspace: Workspace
+) -> Iterator[Counts]:
+    check_fits(stream.frequency.max(), "occurrences of one token", "Build from fewer documents")
+    vocabulary = len(stream.tokens)
+    width = _BEFORE + highest - 1
+    occurrences = sorter.sorted(_of_unigrams(stream.blocks(workspace.block), width), width)
+    del stream  # frees its tape
+    for order in range(1, highest + 1):
+        counts = Counts(order, workspace.tape(), workspace.tape(), workspace.tape())
+        width -= 1
+        occurrences = sorter.sorted(_counted(occurrences, counts, vocabulary), width)
+        yield counts
 
 
-def _concatenated(pieces: list[Ngrams]) -> Ngrams:
-    empty = np.zeros(0, np.int32)  # there may be no pieces
-    return Ngrams(
-        context=np.concatenate([empty, *(piece.context for piece in pieces)]),
-        token=np.concatenate([empty, *(piece.token for piece in pieces)]),
-        suffix=np.concatenate([empty, *(piece.suffix for piece in pieces)]),
-        count=np.concatenate([empty, *(piece.count for piece in pieces)]),
-    )
+def _of_unigrams(stream: Iterable[Array], width: int) -> Iterator[Array]:
+    reach = width - _BEFORE
+    ids = np.full(reach, END, np.int32)  # as before every other sentence
+    for block in stream:
+        ids = np.concatenate([ids[len(ids) - reach :], block])
+        occurrences = np.empty((len(block), width), np.int32)
+        _fill_unigrams(ids, occurrences)
+        yield occurrences
 
 
-def _extend(
-    stream: Array, row_at: Array, vocabulary: int, wants_rows: bool, contexts: slice
-) -> tuple[Ngrams, Array, Array]:
-    """The n-grams with these contexts.
-
-    And, if wanted, where each occurrence ends and which of them it is.
-    """
-    next_token = stream[1:]
-    next_row = row_at[1:]
-    context_ends = np.flatnonzero(
-        (row_at >= contexts.start) & (row_at < contexts.stop) & (stream != END)
-    )
-    keys = (row_at[context_ends] - np.int64(contexts.start)) * vocabulary + next_token[context_ends]
-    keys, order = _sorted(keys)
-    is_new = changes(keys)
-    bounds = bounds_of(is_new)
-    example = context_ends[order[bounds[:-1]]]  # one occurrence of each n-gram
-    ngrams = Ngrams(
-        context=row_at[example],
-        token=next_token[example],
-        suffix=next_row[example],
-        count=np.diff(bounds).astype(np.int32),
-    )
-    if not wants_rows:
-        return ngrams, np.zeros(0, np.int64), np.zeros(0, np.int32)
-    row = np.empty(len(context_ends), np.int32)
-    row[order] = np.cumsum(is_new, dtype=np.int32) - 1
-    return ngrams, context_ends + 1, row
+@jit
+def _fill_unigrams(ids: Array, occurrences: Array) -> None:
+    reach = len(ids) - len(occurrences)
+    for i in range(len(occurrences)):
+        occurrences[i, _FIRST] = ids[reach + i]
+        occurrences[i, _SUFFIX] = 0  # the empty n-gram
+        for distance in range(reach):
+            occurrences[i, _BEFORE + distance] = ids[reach + i - 1 - distance]
 
 
-def _sorted(keys: Array) -> tuple[Array, Array]:
-    """The keys in order, and where each came from. It may overwrite `keys`."""
-    index_bits = len(keys).bit_length()
-    key_bits = int(keys.max(initial=0)).bit_length()
-    if key_bits + index_bits > 63:
-        order = np.argsort(keys)
-        return keys[order], order
-    # Sorting plain integers is several times as fast as argsort, so each key carries its index.
-    keys <<= index_bits
-    keys |= np.arange(len(keys))
-    keys.sort()
-    index_mask = (1 << index_bits) - 1
-    return keys >> index_bits, keys & index_mask
+def _counted(occurrences: Iterable[Array], counts: Counts, vocabulary: int) -> Iterator[Array]:
+    """Fills `counts` from sorted occurrences, and gives those of the next order, unsorted."""
+    # The last n-gram of a block stays open, as it may go on in the next.
+    # The first open one is the lowest that there can be, whether it occurs or not.
+    open_ngram = (UNKNOWN, 0)
+    open_number = 0
+    open_tally = np.zeros(2, np.int32)
+    last_preceded = np.full(vocabulary, -1, np.int32)
+    for block in occurrences:
+        tallies = np.zeros((len(block) + 1, 2), np.int32)
+        tallies[0] = open_tally
+        preceding = np.empty(len(block), np.int32)
+        longer = np.empty((len(block), block.shape[1] - 1), np.int32)
+        closed, distinct, extended = _tally(
+            block, open_ngram, open_number, last_preceded, tallies, preceding, longer
+        )
+        _record(counts, tallies[:closed])
+        counts.preceding.append(preceding[:distinct].copy())
+        open_ngram = (int(block[-1, _FIRST]), int(block[-1, _SUFFIX]))
+        open_number += closed
+        open_tally = tallies[closed]
+        check_fits(open_number, "n-grams", "Lower lm.order")
+        if extended:
+            yield longer[:extended]
+    _record(counts, open_tally[np.newaxis])
+
+
+def _record(counts: Counts, tallies: Array) -> None:
+    if counts.order > 1 and len(tallies) and not tallies[0, 0]:
+        tallies = tallies[1:]  # only the unigram <unk> has a row without occurring
+    counts.count.append(tallies[:, 0])
+    counts.preceded.append(tallies[:, 1])
+
+
+@jit
+def _tally(
+    occurrences: Array,
+    open_ngram: tuple[int, int],
+    open_number: int,
+    last_preceded: Array,  # by token: the number of the last n-gram that it stood before
+    tallies: Array,  # by n-gram, from the open one on: its count, and the distinct tokens before it
+    preceding: Array,
+    longer: Array,
+) -> tuple[int, int, int]:
+    """Fills the last three arrays, and gives how many rows of each are finished."""
+    first, suffix = open_ngram
+    width = occurrences.shape[1]
+    row = distinct = extended = 0
+    for i in range(len(occurrences)):
+        row += (occurrences[i, _FIRST] != first) | (occurrences[i, _SUFFIX] != suffix)
+        first, suffix = occurrences[i, _FIRST], occurrences[i, _SUFFIX]
+        tallies[row, 0] += 1
+        if width == _BEFORE or occurrences[i, _BEFORE] == END:
+            continue  # it is of the highest order, or begins its sentence
+
+        token = occurrences[i, _BEFORE]
+        number = open_number + row
+        is_new = last_preceded[token] != number
+        last_preceded[token] = number
+        tallies[row, 1] += is_new
+        preceding[distinct] = token  # the next overwrites it unless it is new: faster than a branch
+        distinct += is_new
+
+        longer[extended, _FIRST] = token
+        longer[extended, _SUFFIX] = number
+        for column in range(_BEFORE, width - 1):
+            longer[extended, column] = occurrences[i, column + 1]
+        extended += 1
+    return row, distinct, extended

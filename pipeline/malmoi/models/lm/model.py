@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable
-from itertools import islice
 
 import numpy as np
 import pandas as pd
@@ -12,6 +11,7 @@ from malmoi.errors import InputError
 from malmoi.models.lm.blanks import Fill, ranked_fills
 from malmoi.models.lm.ngrams import NgramTable
 from malmoi.models.lm.reading import Reader
+from malmoi.models.lm.sampling import Sampler
 from malmoi.models.lm.settings import LmSettings
 from malmoi.models.lm.tokens import BEGIN, END, MARKS, SPACE, UNKNOWN
 from malmoi.store.tables import Tables
@@ -38,7 +38,7 @@ class LanguageModel:
         if not 1 <= order <= self.order:
             raise InputError(f"This model has the orders 1 to {self.order}, not {order}.")
         rows = self.table.rows_of(order)
-        texts = next(islice(self.table.texts(), order - 1, None))  # each order builds on the last
+        texts = self.table.texts(order)
         probability = 10 ** self.table.log_prob[rows].astype(float)
         frame = pd.DataFrame(
             {
@@ -60,6 +60,7 @@ class LanguageModel:
         stream = self._to_stream(tokens for _, tokens in sentences)
         is_predicted = stream != BEGIN
         log_probs = self.table.log_probs(stream)[is_predicted]
+        self.table.release()
         is_unknown = stream[is_predicted] == UNKNOWN
         text_of_sentence = np.array([number for number, _ in sentences], np.int64)
         text_of = text_of_sentence.repeat([len(tokens) + 1 for _, tokens in sentences])
@@ -88,6 +89,7 @@ class LanguageModel:
         """The likeliest tokens after a text: token, form, tag, probability."""
         given = self._reader.last_sentence(text)
         log_probs = self.table.next_log_probs([BEGIN, *self._to_ids(given)])
+        self.table.release()
         rows = []
         for token_id in top(log_probs, k).tolist():
             if np.isfinite(log_probs[token_id]):
@@ -113,23 +115,11 @@ class LanguageModel:
             raise InputError(
                 "The temperature and the seed cannot be negative, and top_k must be 1 or more."
             )
-        random = np.random.default_rng(seed)
         given = self._reader.last_sentence(text)
-        sentence = [BEGIN, *self._to_ids(given)]
-        new: list[str] = []
-        while len(new) < max_tokens:
-            log_probs = self.table.next_log_probs(sentence)
-            log_probs[UNKNOWN] = -np.inf
-            if not new:
-                log_probs[END] = -np.inf
-            if len(sentence) > 1:
-                # Smoothing is for scoring: any token may follow any other, and that is not Korean.
-                log_probs[~self.table.may_follow(sentence[-1])] = -np.inf
-            token = _sample(log_probs, temperature, top_k, random)
-            if token == END:
-                break
-            sentence.append(token)
-            new.append(self._tokens[token])
+        sampler = Sampler(self.table, seed, temperature, top_k)
+        ids = sampler.continuation([BEGIN, *self._to_ids(given)], max_tokens)
+        self.table.release()
+        new = [self._tokens[i] for i in ids]
         return self._continued(text, given, new)
 
     def fill(self, text: str, k: int = 10) -> pd.DataFrame:
@@ -148,6 +138,7 @@ class LanguageModel:
                 break
             word = self._reader.join([self._tokens[i] for i in fill])
             shares.setdefault(word, share)
+        self.table.release()
         return pd.DataFrame({"word": list(shares), "probability": list(shares.values())})
 
     def _tokens_after_blank(self, text: str) -> list[str]:
@@ -187,16 +178,3 @@ class LanguageModel:
             return typed + whole.removeprefix(before)
         kept = len(before.split()) - 1
         return " ".join([*text.split()[:-1], *whole.split()[kept:]])
-
-
-def _sample(
-    log_probs: Array, temperature: float, top_k: int | None, random: np.random.Generator
-) -> int:
-    if temperature == 0:
-        top_k = 1
-    choices = top(log_probs, top_k or len(log_probs))
-    highest = log_probs[choices[0]]
-    if not np.isfinite(highest):  # maximum likelihood, in a context that it has never seen
-        return END
-    odds = 10 ** ((log_probs[choices] - highest) / (temperature or 1))
-    return int(random.choice(choices, p=odds / odds.sum()))

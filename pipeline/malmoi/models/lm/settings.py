@@ -23,3 +23,7 @@ class LmSettings(Settings):
     @property
     def backs_off(self) -> bool:
         return self.smoothing in ("kneser_ney", "backoff")
+
+    def least_count(self, order: int) -> int:
+        """Unigrams are never pruned."""
+        return self.min_count if order > 1 else 0

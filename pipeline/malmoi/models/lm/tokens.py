@@ -1,9 +1,10 @@
-"""The model's tokens (morphemes as `form/tag`, words or syllables), numbered, between
-sentence marks."""
+"""The model's tokens (morphemes as `form/tag`, words or syllables), and the marks around
+sentences."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 import pyarrow as pa
@@ -13,19 +14,14 @@ from malmoi.korean.normalize import normalize
 from malmoi.korean.tags import NO_TAG
 from malmoi.models.lm.settings import Unit
 from malmoi.store.tables import Tables
-from malmoi.support.arrays import (
-    CODED,
-    Array,
-    changes,
-    coded,
-    codes_and_values,
-    positions_of_shards,
-)
+from malmoi.support.arrays import CODED, Array, changes, coded, codes_and_values
+from malmoi.support.batches import in_batches
 
 MARKS = ["<unk>", "<s>", "</s>"]
 UNKNOWN, BEGIN, END = range(3)
 SPACE = "▁"  # a token of its own among syllables
 _SENTENCE_END = re.compile(r"\n|(?<=[.!?]) ")
+_TEXTS_AT_ONCE = 100
 
 
 @dataclass(frozen=True)
@@ -69,29 +65,32 @@ def sentences_in(text: str, unit: Unit, *, is_tokenised: bool) -> list[list[str]
     return found
 
 
-def token_shards(tables: Tables, unit: Unit) -> Iterator[Tokens]:
+def token_shards(
+    tables: Tables, unit: Unit, mapper: Callable[..., Iterator[Tokens]] = map
+) -> Iterator[Tokens]:
     if unit == "morphemes":
-        return _morpheme_shards(tables)
-    return _text_shards(tables, unit)
-
-
-def _morpheme_shards(tables: Tables) -> Iterator[Tokens]:
-    for shard in tables["morphemes"].shards("doc", "sentence", "form", "tag"):
-        begins_sentence = changes(shard["doc"].to_numpy(), shard["sentence"].to_numpy())
-        yield Tokens(token_column(shard), begins_sentence)
-
-
-def _text_shards(tables: Tables, unit: Unit) -> Iterator[Tokens]:
+        return mapper(_of_morphemes, tables["morphemes"].shards("doc", "sentence", "form", "tag"))
     first = next(tables["morphemes"].shards("tag"), None)
     is_tokenised = first is not None and first["tag"][0].as_py() == NO_TAG
-    for shard in tables["documents"].shards("text"):
+    return mapper(partial(_of_texts, unit, is_tokenised), tables["documents"].shards("text"))
+
+
+def _of_morphemes(shard: pa.Table) -> Tokens:
+    begins_sentence = changes(shard["doc"].to_numpy(), shard["sentence"].to_numpy())
+    return Tokens(token_column(shard), begins_sentence)
+
+
+def _of_texts(unit: Unit, is_tokenised: bool, shard: pa.Table) -> Tokens:
+    # A few texts at a time: as Python's strings, tokens take twenty times the room of their text.
+    pieces = []
+    for texts in in_batches(shard["text"].to_pylist(), _TEXTS_AT_ONCE):
         found = []
-        for text in shard["text"].to_pylist():
+        for text in texts:
             found += sentences_in(text, unit, is_tokenised=is_tokenised)
-        sentences = pa.array(found, pa.list_(pa.string()))
-        tokens = pa.chunked_array([sentences.flatten().cast(CODED)])
-        begins_sentence = changes(pc.list_parent_indices(sentences).to_numpy())
-        yield Tokens(tokens, begins_sentence)
+        pieces.append(pa.array(found, pa.list_(pa.string())))
+    sentences = pa.concat_arrays(pieces)
+    tokens = pa.chunked_array([sentences.flatten().cast(CODED)])
+    return Tokens(tokens, changes(pc.list_parent_indices(sentences).to_numpy()))
 
 
 def between_marks(ids: Array, begins_sentence: Array) -> Array:
@@ -108,20 +107,3 @@ def between_marks(ids: Array, begins_sentence: Array) -> Array:
     stream[starts] = BEGIN
     stream[is_token] = ids * (ids > END)  # a mark becomes 0, which is UNKNOWN
     return stream
-
-
-def token_stream(tables: Tables, unit: Unit) -> tuple[pa.Array, Array]:
-    """The tokens by id (the marks, then the rest in alphabetical order), and the whole
-    collection as ids."""
-    shards = list(token_shards(tables, unit))
-    dictionaries = [shard.text.chunk(0).dictionary for shard in shards]
-    seen = pa.chunked_array(dictionaries, pa.string()).unique()
-    marks = pa.array(MARKS)
-    is_mark = pc.is_in(seen, marks)
-    tokens = pa.concat_arrays([marks, seen.filter(pc.invert(is_mark)).sort()])
-
-    ids_by_shard = positions_of_shards(lambda: (shard.text for shard in shards), tokens)
-    streams = [np.zeros(0, np.int32)]  # there may be no shards
-    for ids, shard in zip(ids_by_shard, shards, strict=True):
-        streams.append(between_marks(ids, shard.begins_sentence))
-    return tokens, np.concatenate(streams)
