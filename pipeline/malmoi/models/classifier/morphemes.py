@@ -18,7 +18,7 @@ BLOCK = 400_000  # tokens that are in memory at once
 class Morphemes:
     def __init__(self, tables: Tables, is_labelled: Array, scratch: Path) -> None:
         self.sizes = np.zeros(len(is_labelled), np.int32)  # for each document
-        self._numbers = ScratchArray(scratch / "morphemes")
+        self._numbers = ScratchArray(scratch)
         number_of: dict[str, int] = {}  # the tokens, in the order in which they are met
         for shard in tables["morphemes"].shards("doc", "form", "tag"):
             labelled = shard.filter(is_labelled[shard["doc"].to_numpy()])

@@ -21,7 +21,7 @@ class _SavedBlocks:
     """Bags and their labels, in a scratch file."""
 
     def __init__(self, blocks: Iterable[tuple[Bags, Array]], scratch: Path) -> None:
-        self._file = ScratchArray(scratch / "bags")
+        self._file = ScratchArray(scratch)
         self._spans = []
         self.texts = 0
         for bags, labels in blocks:

@@ -161,7 +161,9 @@ def _heirs(blocks: Iterable[_Smoothed], preceding: Tape, at_once: int) -> Iterat
         for start in range(0, ends[-1], at_once):
             first_tokens = preceding.take(min(at_once, int(ends[-1]) - start))
             heirs = np.empty((len(first_tokens), _WIDTH), np.int32)
-            _bequeath(block.context, block.token, halves, ends, start, first_tokens, heirs)
+            rows = slice(ends.searchsorted(start), None)
+            estate = block.context[rows], block.token[rows], halves[rows]
+            _bequeath(*estate, ends[rows], start, first_tokens, heirs)
             yield heirs
 
 
@@ -175,7 +177,7 @@ def _bequeath(
     first_tokens: Array,
     heirs: Array,
 ) -> None:
-    row = np.searchsorted(ends, start)
+    row = 0
     for i in range(len(heirs)):
         while ends[row] <= start + i:
             row += 1

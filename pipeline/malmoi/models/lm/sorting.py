@@ -70,18 +70,19 @@ def _grouped(records: Array, group_of: Array, groups: int) -> tuple[Array, Array
     grouped = np.empty_like(records)
     # As a struct, a record is copied in one step rather than in a loop over its columns.
     struct = np.dtype([("token", np.uint32), ("rest", f"S{records[0, 1:].nbytes}")])
-    structs = [array.view(struct).ravel() for array in (records, grouped)]
-    bounds = offsets_of(_sizes(structs[0], group_of.view(np.uint32), groups))
-    _place(structs[0], group_of.view(np.uint32), bounds.astype(np.uint32), structs[1])
+    source, target = (array.view(struct).ravel() for array in (records, grouped))
+    sizes = np.zeros(groups, np.int32)
+    _count(records.view(np.uint32), group_of.view(np.uint32), sizes)
+    bounds = offsets_of(sizes)
+    _place(source, group_of.view(np.uint32), bounds.astype(np.uint32), target)
     return grouped, bounds
 
 
 @jit
-def _sizes(records: Array, group_of: Array, groups: int) -> Array:
-    sizes = np.zeros(groups, np.int32)
-    for record in records:
-        sizes[group_of[record["token"]]] += 1
-    return sizes
+def _count(records: Array, group_of: Array, sizes: Array) -> None:
+    """Indices are unsigned, which spares the check for negative ones."""
+    for i in range(len(records)):
+        sizes[group_of[records[i, 0]]] += 1
 
 
 @jit

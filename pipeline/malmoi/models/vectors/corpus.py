@@ -37,7 +37,7 @@ def read_corpus(tables: Tables, min_count: int, scratch: Path) -> Corpus:
         raise Skip(
             f"only {kept} terms occur {min_count} times or more (min_count); it needs {_FEWEST_TERMS}"
         )
-    tokens = ScratchArray(scratch / "tokens")
+    tokens = ScratchArray(scratch)
     digest = hashlib.sha256()
     has_pair = False
     for shard in term_id_shards(tables):
