@@ -3,6 +3,7 @@ import re
 from collections import Counter, defaultdict
 from functools import partial
 
+import hypothesis
 import nltk.lm
 import numpy as np
 import pyarrow as pa
@@ -10,12 +11,17 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+import malmoi
 from conftest import TOKENISED, run_json
 from malmoi.corpus.language import Language
 from malmoi.corpus.settings import MorphemesSettings, TermsSettings
+from malmoi.errors import InputError
+from malmoi.models.lm import limits, unpacked
 from malmoi.models.lm.model import LanguageModel
 from malmoi.models.lm.settings import LmSettings
 from malmoi.models.lm.stage import LM
+from malmoi.store.machine import Machine
+from malmoi.store.stage import Context
 from malmoi.store.tables import MemoryTable
 
 
@@ -91,9 +97,13 @@ corpora = st.lists(
 )
 
 
-def in_memory(lines, **options):
+def morphemes_of(lines):
     rows = [(doc, 0, word, "") for doc, line in enumerate(lines) for word in line.split()]
-    morphemes = pa.table(list(zip(*rows, strict=True)), ["doc", "sentence", "form", "tag"])
+    return pa.table(list(zip(*rows, strict=True)), ["doc", "sentence", "form", "tag"])
+
+
+def in_memory(lines, **options):
+    morphemes = morphemes_of(lines)
     settings = LmSettings(**options)
     tables = {
         name: MemoryTable(table)
@@ -150,6 +160,63 @@ def test_the_simple_estimators_agree_with_nltk(train, test, order, smoothing):
     assert (10 ** ours["log_prob"]).tolist() == pytest.approx(expected, rel=1e-5)
 
 
+@hypothesis.settings(max_examples=30)
+@given(
+    lines=corpora,
+    order=st.integers(1, 6),
+    smoothing=st.sampled_from(["kneser_ney", "add_k", "backoff", "mle"]),
+    min_count=st.integers(1, 3),
+    memory=st.integers(1, 60_000),  # blocks of 1 to 12 rows, and nearly everything on disk
+    workers=st.integers(1, 2),
+)
+def test_the_budget_and_the_workers_change_no_table(
+    tmp_path_factory, lines, order, smoothing, min_count, memory, workers
+):
+    settings = LmSettings(order=order, smoothing=smoothing, min_count=min_count)
+    morphemes = morphemes_of(lines)
+    context = Context(None, tmp_path_factory.getbasetemp(), Machine(workers, memory))
+    batches = LM.batches({"morphemes": MemoryTable(morphemes)}, settings, context)
+    ngrams = pa.concat_tables(batch for name, batch in batches if name == "lm_ngrams")
+    assert ngrams.equals(LM.in_memory({"morphemes": morphemes}, settings)["lm_ngrams"])
+
+
+@pytest.mark.parametrize(
+    ("lines", "cause"),
+    [(["a " * 13], "occurrences of one token"), (["a b c d e"], "n-grams. Raise lm.min_count")],
+)
+def test_more_than_the_columns_hold_is_refused(monkeypatch, lines, cause):
+    monkeypatch.setattr(limits, "MOST", 12)
+    with pytest.raises(InputError, match=f"more than 12 {cause}"):
+        in_memory(lines)
+
+
+def test_a_model_larger_than_memory_gives_the_same_answers(sample, tmp_path, monkeypatch):
+    def answers(build):
+        build.export("arpa", tmp_path / "lm.arpa")
+        lm = build.lm
+        frames = lm.score(["방이 깨끗했어요"]), lm.next("방이"), lm.fill("방이 ___ 좋았어요")
+        texts = lm.generate("방이"), (tmp_path / "lm.arpa").read_bytes()
+        return *texts, *(frame.to_dict() for frame in frames)
+
+    expected = answers(sample)
+    monkeypatch.setattr(unpacked, "_MOST_IN_MEMORY", 0)
+    mapped = malmoi.load(sample.path)
+    assert answers(mapped) == expected
+    assert not mapped.lm.table.token.flags.owndata
+
+
+def test_the_arpa_file_holds_every_ngram_with_its_probability(build_texts, tmp_path):
+    texts = ["가 a 열여섯바이트보다훨씬더긴낱말입니다", "a 가 a", "b"]
+    built = build_texts(texts, only="lm", settings=TOKENISED)
+    built.export("arpa", tmp_path / "lm.arpa")
+    lines = (tmp_path / "lm.arpa").read_text(encoding="utf-8").splitlines()
+    fields = [line.split("\t") for line in lines if "\t" in line]
+    expected = {}
+    for order in (1, 2, 3):
+        expected.update(built.lm.ngrams(order)[["ngram", "probability"]].to_numpy())
+    assert {row[1]: 10 ** float(row[0]) for row in fields} == pytest.approx(expected, rel=1e-6)
+
+
 @pytest.mark.parametrize("smoothing", ["kneser_ney", "add_k", "backoff", "mle"])
 def test_only_maximum_likelihood_gives_an_unknown_word_no_chance(smoothing):
     perplexity = in_memory(["a b", "b c"], smoothing=smoothing).score("a z")["perplexity"][0]
@@ -200,6 +267,14 @@ def test_generation_follows_its_seed(sample):
     assert sample.lm.generate("숙소가", seed=1, top_k=1) == sample.lm.generate(
         "숙소가", seed=2, temperature=0
     )
+
+
+def test_generation_draws_the_seen_followers_by_their_probabilities():
+    model = in_memory(["a b c"] * 6 + ["a b d"] * 2 + ["e b f"] * 3)
+    odds = model.next("a b", k=100).set_index("token")["probability"][["c", "d", "f"]]
+    drawn = Counter(model.generate("a b", seed=seed, max_tokens=1)[-1] for seed in range(500))
+    shares = {token: times / 500 for token, times in drawn.items()}
+    assert shares == pytest.approx((odds / odds.sum()).to_dict(), abs=0.05)
 
 
 def test_a_blank_is_filled_from_both_sides(build_texts):

@@ -22,7 +22,9 @@ def discounts_of(counts: Counts, block: int) -> Array:
     seen = np.zeros(4, np.int64)  # how many n-grams have an adjusted count of 1 to 4
     for start in range(0, len(counts.count), block):
         stop = start + block
-        adjusted = adjusted_counts(counts.count.read(start, stop), counts.preceded.read(start, stop))
+        adjusted = adjusted_counts(
+            counts.count.read(start, stop), counts.preceded.read(start, stop)
+        )
         if counts.order == 1 and start <= BEGIN < stop:
             adjusted[BEGIN - start] = 0  # <s> is never predicted
         seen += [np.count_nonzero(adjusted == times) for times in range(1, 5)]

@@ -14,7 +14,9 @@ _MOST_IN_MEMORY = 1_000_000_000  # bytes, and at most a quarter of the default b
 
 
 class Unpacked:
-    def __init__(self, shards: Iterable[Sequence[Array]], rows: int, dtypes: Sequence[type]) -> None:
+    def __init__(
+        self, shards: Iterable[Sequence[Array]], rows: int, dtypes: Sequence[type]
+    ) -> None:
         """Give the wider columns first, so that all are aligned."""
         starts = offsets_of(np.array([rows * np.dtype(dtype).itemsize for dtype in dtypes]))
         self._mapped: mmap.mmap | None = None
