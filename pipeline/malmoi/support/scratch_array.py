@@ -4,8 +4,8 @@ import tempfile
 import threading
 import weakref
 from bisect import bisect_right
-from io import BufferedRandom
 from pathlib import Path
+from typing import IO, Any
 
 import numpy as np
 import numpy.typing as npt
@@ -27,7 +27,7 @@ class ScratchArray:
         self._most_held = most_held
         self._pieces: list[Array] = []
         self._starts: list[int] = []  # of the pieces
-        self._file: BufferedRandom | None = None
+        self._file: IO[Any] | None = None
         self._reading = threading.Lock()
         self._length = 0
 
@@ -54,7 +54,7 @@ class ScratchArray:
         if self._file:
             with self._reading:
                 self._file.seek(start * self._row.itemsize)
-                self._file.readinto(rows.data)
+                self._file.readinto(rows.data)  # type: ignore[attr-defined]
             return
         piece = bisect_right(self._starts, start) - 1
         done = 0

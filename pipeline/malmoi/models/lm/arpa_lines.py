@@ -69,7 +69,7 @@ def _write_lines(
             while done < size:
                 text_chunks[np.uint64(at + 1 + done)] = token_chunks[np.uint64(start + done)]
                 done += _CHUNK
-            at += 1 + size
+            at += 1 + int(size)
         if len(backoff):
             text[np.uint64(at)] = _TAB
             at = _write_number(backoff[line], text, at + 1)
