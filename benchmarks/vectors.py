@@ -1,11 +1,12 @@
 """The word2vec and fasttext stages beside gensim and the fastText program, on the same terms, settings and threads.
 
-python benchmarks/vectors.py wiki|reviews [SEEDS [TRAINER...]]
+python benchmarks/vectors.py wiki|reviews [SEEDS [TRAINER...]] [--architecture cbow] [--loss hierarchical]
 
 Every run is kept in $MALMOI_WORK/vectors and never repeated: delete its file to train again. The table covers all kept
 runs, so SEEDS 0 only prints it. Quality is given for the whole of each word list, then for its odd and its even lines.
 """
 
+import argparse
 import sys
 import tempfile
 from pathlib import Path
@@ -21,11 +22,20 @@ from malmoi.models.vectors.model import Vectors
 from malmoi.store.tables import MemoryTable
 from vectors_rivals import RIVALS
 
+parser = argparse.ArgumentParser(usage=__doc__)
+parser.add_argument("corpus", choices=["wiki", "reviews"])
+parser.add_argument("seeds", nargs="?", type=int, default=1)
+parser.add_argument("trainers", nargs="*")
+parser.add_argument("--architecture", choices=["skipgram", "cbow"], default="skipgram")
+parser.add_argument("--loss", choices=["negative", "hierarchical"], default="negative")
+arguments = parser.parse_args()
+
 SETTINGS = {"dim": 100, "window": 5, "epochs": 5, "negative": 5, "min_count": 5, "sample": 1e-3}
+SETTINGS |= {"architecture": arguments.architecture, "loss": arguments.loss}
 STAGES = ("word2vec", "fasttext")
 
-corpus = sys.argv[1]
-out, kept = WORK / corpus, WORK / "vectors"
+corpus = arguments.corpus
+out, kept = WORK / corpus, WORK / "vectors" / f"{arguments.architecture}-{arguments.loss}"
 columns = ["--id", "id", *(["--label", "label"] if corpus == "reviews" else [])]
 build_command = ["build", DATA / f"{corpus}.parquet", "--out", out, *columns]
 
@@ -33,6 +43,8 @@ build_command = ["build", DATA / f"{corpus}.parquet", "--out", out, *columns]
 def ours(stage, settings):
     """The stage's own time in a fresh process: with imports, reading the terms and storing the tables."""
     flags = [f"--set={stage}.{name}={value}" for name, value in settings.items()]
+    brief = [f"--set={stage}.epochs=1", f"--set={stage}.min_count=2000"]
+    run_malmoi(*build_command, "--only", stage, *flags, *brief)  # numba compiles
     run_malmoi(*build_command, "--only", stage, *flags)
     built = malmoi.load(out)
     return built.manifest.stages[stage].seconds, getattr(built, stage).matrix
@@ -87,27 +99,27 @@ def quality(vectors):
 run_malmoi(*build_command, "--only", "terms")
 build = malmoi.load(out)
 terms = build.table("vocabulary").query(f"count >= {SETTINGS['min_count']}")["term"].tolist()
-kept.mkdir(exist_ok=True)
-for seed in range(int(sys.argv[2]) if len(sys.argv) > 2 else 1):
-    for trainer in sys.argv[3:] or [*STAGES, *RIVALS]:
+kept.mkdir(parents=True, exist_ok=True)
+for seed in range(arguments.seeds):
+    for trainer in arguments.trainers or [*STAGES, *RIVALS]:
         if not (path := kept / f"{corpus}-{trainer}-{seed}.npz").exists():
             seconds, vectors = train(trainer, seed)
             np.savez(path, seconds=seconds, vectors=vectors)
             print(f"{trainer}, seed {seed}: {seconds:.1f} s", file=sys.stderr)
-if len(sys.argv) <= 3:
-    rows = []
-    for path in sorted(kept.glob(f"{corpus}-*.npz")):
-        trainer, run = path.stem.split("-")[1], np.load(path)
+
+rows = []
+for path in sorted(kept.glob(f"{corpus}-*.npz")):
+    trainer, run = path.stem.split("-")[1], np.load(path)
+    rows.append(
+        {"trainer": trainer, "seconds": float(run["seconds"]), **quality(run["vectors"])}
+    )
+    if trainer in RIVALS:
         rows.append(
-            {"trainer": trainer, "seconds": float(run["seconds"]), **quality(run["vectors"])}
+            {
+                "trainer": f"{trainer}, centred",
+                **quality(run["vectors"] - run["vectors"].mean(axis=0)),
+            }
         )
-        if trainer in RIVALS:
-            rows.append(
-                {
-                    "trainer": f"{trainer}, centred",
-                    **quality(run["vectors"] - run["vectors"].mean(axis=0)),
-                }
-            )
-    runs = pd.DataFrame(rows).groupby("trainer")
-    spreads = {f"{name} sd": runs[name].std() for name in ("seconds", "ρ", "MRR")}
-    print(runs.mean().assign(seeds=runs.size(), **spreads).round(4).to_string())
+runs = pd.DataFrame(rows).groupby("trainer")
+spreads = {f"{name} sd": runs[name].std() for name in ("seconds", "ρ", "MRR")}
+print(runs.mean().assign(seeds=runs.size(), **spreads).round(4).to_string())

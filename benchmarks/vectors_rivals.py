@@ -15,10 +15,12 @@ from malmoi.store.stage import all_cores
 
 def gensim(kind, sentences, terms, settings, spell=str, **options):
     lists = [line.split() for line in spell(sentences.read_text(encoding="utf-8")).splitlines()]
-    shared = {name: value for name, value in settings.items() if name != "dim"}
-    seconds, model = timed(
-        kind, lists, sg=1, vector_size=settings["dim"], workers=all_cores(), **shared, **options
-    )
+    options |= settings
+    options["vector_size"] = options.pop("dim")
+    options["sg"] = int(options.pop("architecture") == "skipgram")
+    if options.pop("loss") == "hierarchical":
+        options |= {"hs": 1, "negative": 0}
+    seconds, model = timed(kind, lists, workers=all_cores(), **options)
     return seconds, model.wv[[spell(term) for term in terms]]
 
 
@@ -43,6 +45,8 @@ def fasttext_program(sentences, terms, settings):
         "sample": "t",
     }
     options = {names.get(name, name): value for name, value in settings.items()}
+    architecture = options.pop("architecture")
+    options["loss"] = "hs" if options["loss"] == "hierarchical" else "ns"
     with tempfile.TemporaryDirectory() as folder:
         options |= {
             "input": sentences,
@@ -53,7 +57,7 @@ def fasttext_program(sentences, terms, settings):
         }
         flags = [part for name, value in options.items() for part in (f"-{name}", str(value))]
         seconds, _ = timed(
-            subprocess.run, ["fasttext", "skipgram", "-verbose", "0", *flags], check=True
+            subprocess.run, ["fasttext", architecture, "-verbose", "0", *flags], check=True
         )
         return seconds, KeyedVectors.load_word2vec_format(f"{folder}/model.vec")[terms]
 

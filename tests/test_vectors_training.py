@@ -12,9 +12,10 @@ import pytest
 import malmoi
 from conftest import TOKENISED
 from malmoi.models.vectors import checkpoint
-from malmoi.models.vectors.kernel import train_cells
+from malmoi.models.vectors.hierarchical import huffman_tree
 from malmoi.models.vectors.ngram_vectors import matrix_of
-from malmoi.models.vectors.rounds import Round
+from malmoi.models.vectors.sampling import Sampler
+from malmoi.models.vectors.skipgram import Grid, train_cells
 from malmoi.models.vectors.stage import FASTTEXT, WORD2VEC
 from malmoi.store.cache import Cache
 from malmoi.store.machine import Machine
@@ -23,6 +24,7 @@ from malmoi.store.tables import MemoryTable
 from malmoi.support.simd import zero_rows
 
 both_stages = pytest.mark.parametrize("stage", [WORD2VEC, FASTTEXT], ids=lambda stage: stage.name)
+both_architectures = pytest.mark.parametrize("architecture", ["skipgram", "cbow"])
 TOPICS = ["사과 포도 수박 참외 딸기 자두".split(), "버스 기차 택시 트럭 전철 선박".split()]
 
 
@@ -63,12 +65,14 @@ def training_threads():
 
 
 @both_stages
-def test_bytes_do_not_depend_on_threads_or_shards(stage, tmp_path):
+@both_architectures
+def test_bytes_do_not_depend_on_threads_or_shards(stage, architecture, tmp_path):
     results, helpers = set(), []
     for workers in (1, 2, 3):
         tables, seen = tables_of(360_000, shards=workers), set()
         options = {
             "progress": lambda *_, seen=seen: seen.add(training_threads()),
+            "architecture": architecture,
             "window": 30,
             "epochs": 1,
         }
@@ -95,12 +99,20 @@ def press_ctrl_c_in_third_epoch(done, total):
 
 @both_stages
 @pytest.mark.parametrize(
-    ("text", "rate", "resumes_at"), [(0, 0.03, 0.5), (1, 0.03, 0), (0, 0.02, 0)]
+    ("choice", "text", "rate", "resumes_at"),
+    [
+        ({}, 0, 0.03, 0.5),
+        ({"architecture": "cbow"}, 0, 0.03, 0.5),
+        ({"loss": "hierarchical"}, 0, 0.03, 0.5),
+        ({}, 1, 0.03, 0),
+        ({}, 0, 0.02, 0),
+    ],
+    ids=str,
 )
 def test_a_stopped_run_resumes_only_with_the_same_input(
-    stage, text, rate, resumes_at, tmp_path, monkeypatch
+    stage, choice, text, rate, resumes_at, tmp_path, monkeypatch
 ):
-    tables, settings = tables_of(20_000, seed=text), {"epochs": 4, "learning_rate": rate}
+    tables, settings = tables_of(20_000, seed=text), {"epochs": 4, "learning_rate": rate} | choice
     unbroken = train(stage, tables, tmp_path, **settings)
     monkeypatch.setattr(checkpoint, "SECONDS_BETWEEN", 0)
     with pytest.raises(KeyboardInterrupt):
@@ -111,6 +123,7 @@ def test_a_stopped_run_resumes_only_with_the_same_input(
             progress=press_ctrl_c_in_third_epoch,
             epochs=4,
             learning_rate=0.03,
+            **choice,
         )
     assert len(list(tmp_path.rglob("*.parquet"))) == 1
 
@@ -156,15 +169,14 @@ def test_a_step_follows_the_gradient_of_the_loss(dim):
         np.int32([noise]),
         np.array([0, 1]),
         np.uint64([0]),
-        np.arange(8),
     )
-    train_cells(inputs, outputs, Round(1, pairs, *one_cell), negatives, rate, np.array([0]))
+    train_cells(inputs, outputs, Grid(1, pairs, *one_cell), negatives, rate, np.array([0]))
     np.testing.assert_allclose((before - [inputs, outputs]) / rate, gradient, atol=0.01)
 
 
 @pytest.mark.parametrize("stage", ["word2vec", "fasttext"])
 @pytest.mark.parametrize(
-    "choice", [{}, {"architecture": "cbow"}, {"loss": "hierarchical"}], ids=str
+    "choice", [{}, {"architecture": "cbow"}, {"loss": "hierarchical"}, {"architecture": "cbow", "loss": "hierarchical"}], ids=str
 )
 def test_topics_are_learnt_from_the_end_of_a_long_sentence(build_texts, stage, choice):
     text = " ".join(
@@ -182,18 +194,42 @@ def test_topics_are_learnt_from_the_end_of_a_long_sentence(build_texts, stage, c
     assert first.matrix.tobytes() == second.matrix.tobytes()
 
 
-def test_terms_that_share_all_their_subwords_do_not_diverge(build_texts):
+def test_windows_stay_in_their_sentence_and_take_every_reach():
+    sentence = np.repeat(np.arange(300), np.arange(300) % 15 + 1)
+    tokens = np.insert(sentence, np.flatnonzero(np.diff(sentence)) + 1, -1).astype(np.int32)
+    sampler = Sampler(np.bincount(sentence), window=3, sample=0)
+    centres, starts, stops = sampler.windows(tokens, np.random.default_rng(0))
+    assert centres.tolist() == sentence.tolist()
+    assert (centres[starts] == centres).all() and (centres[stops - 1] == centres).all()
+    at = np.arange(len(centres))
+    assert set(at - starts) == set(stops - 1 - at) == {0, 1, 2, 3}
+
+
+def test_the_huffman_codes_have_the_textbook_lengths():
+    parent = huffman_tree(np.array([45, 16, 13, 12, 9, 5])).parent
+
+    def depth(node):
+        return 0 if node == len(parent) - 1 else 1 + depth(parent[node])
+
+    assert [depth(term) for term in range(6)] == [1, 3, 3, 3, 4, 4]
+
+
+@both_architectures
+def test_terms_that_share_all_their_subwords_do_not_diverge(build_texts, architecture):
     choose = random.Random(0).choices
     topics = [[f"{n:010b}" for n in range(start, 400, 2)] for start in (0, 1)]
     texts = [" ".join(choose(topics[n % 2], k=20)) for n in range(5000)]
-    model = build_texts(texts, only="fasttext", settings=TOKENISED).fasttext
+    settings = TOKENISED | {"fasttext.architecture": architecture}
+    model = build_texts(texts, only="fasttext", settings=settings).fasttext
     assert set(model.similar(topics[0][77])["term"]) <= set(topics[0])
 
 
 @pytest.mark.parametrize("stage", ["word2vec", "fasttext"])
-def test_divergence_is_an_error_that_names_the_fix(build_texts, stage):
+@both_architectures
+def test_divergence_is_an_error_that_names_the_fix(build_texts, stage, architecture):
+    settings = {f"{stage}.learning_rate": 50, f"{stage}.architecture": architecture}
     with pytest.raises(malmoi.MalmoiError, match=rf"diverged.*--set {stage}\.learning_rate"):
-        build_texts(topic_texts(), only=stage, settings=TOKENISED | {f"{stage}.learning_rate": 50})
+        build_texts(topic_texts(), only=stage, settings=TOKENISED | settings)
 
 
 def test_lone_words_are_skipped(build_texts):

@@ -1,38 +1,50 @@
-"""Arithmetic on 16 floats at once, for compiled code.
+"""Arithmetic on 8 or 16 floats at once, for compiled code.
 
 Left to itself, the compiler spends more time entering and leaving a loop of 100 floats than in it. Spelling the lanes
 out also fixes the order of every sum. LLVM maps them to whatever registers the processor has.
 """
 
 from collections.abc import Callable
+from functools import partial
+from itertools import batched
 from typing import Any, cast
 
 import numpy as np
-from llvmlite import ir
-from numba import types
+from llvmlite import binding, ir
+from numba import njit, types
 from numba.core import cgutils
 from numba.extending import intrinsic, models, register_model
 
 from malmoi.support.arrays import Array
 
-LANES = 16
-_BYTES = 4 * LANES
+# With more lanes than a register holds, the compiler runs out of registers.
+LANES = 16 if binding.get_host_cpu_features().get("avx512f") else 8
+_CACHE_LINE = 64
 _VECTOR = ir.VectorType(ir.FloatType(), LANES)
+_MATRIX = types.float32[:, ::1]
 _INT = ir.IntType(32)
 
 
 def zero_rows(rows: int, dim: int) -> Array:
-    """A matrix whose rows are padded to whole lanes and start on a cache line."""
+    """A matrix whose rows are padded to whole lanes and which starts on a cache line."""
     width = (dim + LANES - 1) // LANES * LANES
-    memory = np.zeros(rows * width + LANES, dtype=np.float32)
-    bytes_to_boundary = -memory.ctypes.data % _BYTES
+    memory = np.zeros(rows * width + _CACHE_LINE, dtype=np.float32)
+    bytes_to_boundary = -memory.ctypes.data % _CACHE_LINE
     skip = bytes_to_boundary // memory.itemsize
     return memory[skip : skip + rows * width].reshape(rows, width)
 
 
+def inline[Function: Callable[..., Any]](function: Function) -> Function:
+    """Compile a step of an inner loop into its callers. It may allocate no array.
+
+    It then counts no references to arrays, which is slow when threads share them.
+    """
+    return cast(Function, njit(function, forceinline=True, error_model="numpy", _nrt=False))
+
+
 # numba's name for `_VECTOR`. Made with type(), because mypy refuses to subclass an untyped class.
 _Lanes = type("Lanes", (types.Type,), {})
-_lanes = _Lanes("float32x16")
+_lanes = _Lanes(f"float32x{LANES}")
 register_model(_Lanes)(lambda manager, kind: models.PrimitiveModel(manager, kind, _VECTOR))
 
 
@@ -110,6 +122,26 @@ def multiply_add(_: Any, a: Any, b: Any, c: Any) -> Any:
 
 
 @_instruction
+def multiply(_: Any, a: Any, b: Any) -> Any:
+    return _lanes(_lanes, _lanes), lambda context, builder, signature, args: builder.fmul(*args)
+
+
+@_instruction
+def divide(_: Any, a: Any, b: Any) -> Any:
+    return _lanes(_lanes, _lanes), lambda context, builder, signature, args: builder.fdiv(*args)
+
+
+@_instruction
+def clip(_: Any, lanes: Any, low: Any, high: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        values, lows, highs = args
+        values = builder.select(builder.fcmp_ordered(">", values, lows), values, lows)
+        return builder.select(builder.fcmp_ordered("<", values, highs), values, highs)
+
+    return _lanes(_lanes, _lanes, _lanes), emit
+
+
+@_instruction
 def total(_: Any, lanes: Any) -> Any:
     """The sum of the lanes, by adding halves."""
 
@@ -127,11 +159,47 @@ def total(_: Any, lanes: Any) -> Any:
 
 
 @_instruction
+def store_totals(_: Any, matrix: Any, row: Any, sums: Any) -> Any:
+    """The totals of the 8 rows of `sums` go to a row of 8 in `matrix`, for the price of three."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> None:
+        def fold(a: Any, b: Any, places: list[int], distance: int) -> Any:
+            """Of the lanes of `a` and then `b`: those at `places` plus those so much further on."""
+            mask = ir.VectorType(_INT, 8)
+            left = builder.shuffle_vector(a, b, mask(places))
+            right = builder.shuffle_vector(a, b, mask([place + distance for place in places]))
+            return builder.fadd(left, right)
+
+        first = context.make_array(sums)(context, builder, args[2]).data
+        first = builder.bitcast(first, _VECTOR.as_pointer())
+        rows = [builder.load(builder.gep(first, [_INT(n)]), align=4, typ=_VECTOR) for n in range(8)]
+        if LANES == 16:
+            rows = [fold(lanes, lanes, list(range(8)), 8) for lanes in rows]
+        while len(rows) > 2:
+            rows = [fold(a, b, [0, 2, 8, 10, 4, 6, 12, 14], 1) for a, b in batched(rows, 2, strict=True)]
+        totals = fold(rows[0], rows[1], [0, 1, 2, 3, 8, 9, 10, 11], 4)
+        address = _address(context, builder, signature, [*args[:2], args[1].type(0)])
+        builder.store(totals, builder.bitcast(address, totals.type.as_pointer()), align=4)
+
+    return types.void(matrix, types.intp, sums), emit
+
+
+@_instruction
 def registers(_: Any, count: Any) -> Any:
     """Room for a constant number of rows of lanes. Unlike an array's, the compiler can keep it in registers."""
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         memory = cgutils.alloca_once(builder, ir.ArrayType(_VECTOR, count.literal_value))
-        return builder.bitcast(memory, ir.FloatType().as_pointer())
+        matrix = context.make_array(_MATRIX)(context, builder)
+        size = partial(context.get_constant, types.intp)
+        context.populate_array(
+            matrix,
+            data=builder.bitcast(memory, matrix.data.type),
+            shape=[size(count.literal_value), size(LANES)],
+            strides=[size(4 * LANES), size(4)],
+            itemsize=size(4),
+            meminfo=None,
+        )
+        return matrix._getvalue()
 
-    return types.CPointer(types.float32)(count), emit
+    return _MATRIX(count), emit

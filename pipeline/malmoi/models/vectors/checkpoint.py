@@ -28,7 +28,9 @@ class Checkpoint:
         Gives the epochs that it finished, or 0.
         """
         for saved in self._cache.batches():
-            if saved.schema.metadata[b"key"] == self._key:
+            # Another processor may pad the rows differently.
+            fits = len(saved) == sum(matrix.size for matrix in matrices)
+            if fits and saved.schema.metadata[b"key"] == self._key:
                 start = 0
                 for matrix in matrices:
                     values = saved["value"].slice(start, matrix.size)

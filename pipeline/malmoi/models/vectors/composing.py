@@ -1,6 +1,9 @@
 """Trains subwords at the price of words: a term is composed once a round, and its
 change then goes to its parts."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 import numpy as np
 
 from malmoi.models.vectors.subwords import SubwordIndex
@@ -23,42 +26,52 @@ class Composer:
         self._index = index
         self._parts = parts
         self._threads = threads
-        self.inputs = zero_rows(len(per_round), parts.shape[1])
+        self._inputs = zero_rows(len(per_round), parts.shape[1])
         self._before = zero_rows(len(per_round), parts.shape[1])  # the inputs as composed
         # Terms that share an n-gram do not see each other's changes within a round,
         # and together would overshoot.
         pull = np.repeat(np.minimum(1, per_round / _SETTLED), np.diff(index.bounds))
         pull_on_row = np.bincount(index.rows, pull, index.size)
         self._damping = np.minimum(1, _OVERLAP / pull_on_row).astype(np.float32)
+        owners = np.arange(index.size, dtype=np.int32) % threads.count
+        self._owned = [owners == thread for thread in range(threads.count)]
 
-    def compose(self, terms: Array) -> None:
+    @contextmanager
+    def composed(self, text: Array) -> Iterator[Array]:
+        """Inputs for the terms of `text`, to be trained."""
+        is_present = np.zeros(len(self._inputs), dtype=bool)
+        is_present[text] = True
+        terms = np.flatnonzero(is_present)
+        self._compose(terms)
+        yield self._inputs
+        self._hand_back(terms)
+
+    def _compose(self, terms: Array) -> None:
         """Set these terms' inputs to the mean of their parts."""
         index = self._index
 
         def compose_share(share: Array) -> None:
-            _compose(share, index.bounds, index.rows, self._parts, self.inputs, self._before)
+            _compose(share, index.bounds, index.rows, self._parts, self._inputs, self._before)
 
         self._threads.each(compose_share, np.array_split(terms, self._threads.count))
 
-    def hand_back(self, terms: Array) -> None:
+    def _hand_back(self, terms: Array) -> None:
         """Add to the parts what the inputs have gained since."""
         index = self._index
-        owners = np.arange(index.size, dtype=np.int32) % self._threads.count
 
-        def hand_back_share(thread: int) -> None:
-            owned = owners == thread
+        def hand_back_share(owned: Array) -> None:
             _hand_back(
                 terms,
                 index.bounds,
                 index.rows,
                 self._parts,
-                self.inputs,
+                self._inputs,
                 self._before,
                 self._damping,
                 owned,
             )
 
-        self._threads.each(hand_back_share, range(self._threads.count))
+        self._threads.each(hand_back_share, self._owned)
 
 
 @jit

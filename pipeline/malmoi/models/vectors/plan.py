@@ -1,4 +1,4 @@
-"""What both trainers are asked for, and what they must deliver."""
+"""What is to be trained, with every default settled."""
 
 from dataclasses import dataclass
 
@@ -15,8 +15,6 @@ _LARGEST_VALUE = 1000  # sound vectors stay below 10
 
 @dataclass(frozen=True)
 class Plan:
-    """A trainer gives a row for each term or, with subwords, for each row of the index."""
-
     stage: str
     corpus: Corpus
     settings: VectorSettings

@@ -24,10 +24,6 @@ class VectorSettings(Settings):
     whiten: bool = True
     seed: int = Field(default=0, ge=0, lt=2**32)
 
-    @property
-    def needs_gensim(self) -> bool:
-        return self.architecture == "cbow" or self.loss == "hierarchical"
-
 
 class FastTextSettings(VectorSettings):
     subwords: Literal["syllables", "jamo"] = "syllables"
@@ -75,4 +71,6 @@ def rate_for(settings: VectorSettings) -> float:
         return settings.learning_rate
     if settings.loss == "hierarchical":
         return 0.025
+    if settings.architecture == "cbow":
+        return 0.075
     return 0.04 if isinstance(settings, FastTextSettings) else 0.03

@@ -24,7 +24,7 @@ from malmoi.store.stage import Batches, Context, Stage
 from malmoi.store.tables import Tables
 from malmoi.support.arrays import Array
 
-_VERSION = 6
+_VERSION = 7
 
 
 def _word2vec(tables: Tables, settings: VectorSettings, context: Context) -> Batches:
@@ -73,16 +73,11 @@ def _plan(stage: str, tables: Tables, settings: VectorSettings, context: Context
 
 
 def _train(plan: Plan, context: Context) -> Array:
+    from malmoi.models.vectors.training import train
+
     choices = [_VERSION, plan.settings.model_dump(), plan.epochs]
     checkpoint = Checkpoint(context.cache({"checkpoint": plan.stage}), plan.corpus, choices)
-    if plan.settings.needs_gensim:
-        from malmoi.models.vectors.with_gensim import train_with_gensim
-
-        parts = train_with_gensim(plan, context)
-    else:
-        from malmoi.models.vectors.skipgram import train_skipgram
-
-        parts = train_skipgram(plan, context, checkpoint)
+    parts = train(plan, context, checkpoint)
     checkpoint.remove()
     return parts
 
