@@ -11,18 +11,17 @@ from typing import NamedTuple
 import numpy as np
 
 from malmoi.models.vectors.kernel import BATCH, draw_negatives, room_for_gradients, train_batch
-from malmoi.models.vectors.rows import add_to_window, clear_row, copy_rows, window_mean
+from malmoi.models.vectors.rows import add_row, add_to_window, clear_row, copy_rows, window_mean
 from malmoi.models.vectors.rows import prefetch_row
 from malmoi.models.vectors.sampling import Sampler, Windows
 from malmoi.models.vectors.threads import Threads
 from malmoi.support.arrays import Array
 from malmoi.support.jit import jit
-from malmoi.support.simd import LANES, load, multiply_add, spread, store, zero_rows
+from malmoi.support.simd import LANES, inline, load, multiply_add, spread, store, total, zero_rows
 
 import os
 _PIECES = int(os.environ.get("K", 4))
-_SETTLED = float(os.environ.get("S", 50))  # occurrences in one piece after which a term has moved about as far as it will
-_OVERLAP = float(os.environ.get("O", 1.5))  # pieces whose changes a settled term takes in full; above 2, it can swing ever wider
+_ROWS_IN_TURN = 256  # that one thread merges, before the next thread's
 _ABSENT = -1
 
 
@@ -44,17 +43,13 @@ class Pieces(NamedTuple):
 class Cbow:
     most_threads = _PIECES
 
-    def __init__(self, sampler: Sampler, negative: int, per_round: Array) -> None:
-        """`per_round` tells how often each term is expected in a round."""
+    def __init__(self, sampler: Sampler, negative: int) -> None:
         self._sampler = sampler
         self._negative = negative
-        # The pieces do not see each other's changes, and together would overshoot.
-        pull = _PIECES * np.minimum(1, per_round / _PIECES / _SETTLED)
-        self._damping = np.minimum(1, _OVERLAP / pull).astype(np.float32)
         self._copies = zero_rows(0, 1)  # kept between rounds, since fresh memory is slow
 
     def deal(self, windows: Windows, random: np.random.Generator) -> Pieces:
-        places = np.full((_PIECES, len(self._damping)), _ABSENT, np.int32)
+        places = np.full((_PIECES, len(self._sampler.noise_share)), _ABSENT, np.int32)
         pieces = []
         for number, place_of in enumerate(places):
             start = len(windows.centres) * number // _PIECES
@@ -90,7 +85,7 @@ class Cbow:
         output_rows = np.array([len(piece.terms) for piece in work.pieces])
 
         def merge_share(thread: int) -> None:
-            merge = partial(_merge, work.places, self._damping, thread, threads.count)
+            merge = partial(_merge, work.places, thread, threads.count)
             merge(inputs, own_inputs, input_rows)
             merge(outputs, own_outputs, output_rows)
 
@@ -158,7 +153,6 @@ def _train_piece(inputs: Array, outputs: Array, piece: Piece, negative: int, rat
 @jit
 def _merge(
     places: Array,
-    damping: Array,
     thread: int,
     threads: int,
     matrix: Array,
@@ -171,18 +165,33 @@ def _merge(
     """
     flat = copies.reshape(-1, copies.shape[2])
     found = np.empty(len(sizes), np.int64)
-    for block in range(thread * 256, len(matrix), threads * 256):
-        for term in range(block, min(block + 256, len(matrix))):
+    for block in range(thread * _ROWS_IN_TURN, len(matrix), threads * _ROWS_IN_TURN):
+        for term in range(block, min(block + _ROWS_IN_TURN, len(matrix))):
             count = 0
             for piece in range(len(sizes)):
                 place = places[piece, term]
                 found[count] = piece * copies.shape[1] + place
                 count += (place != _ABSENT) & (place < sizes[piece])
             if count:
-                share = spread(damping[term])
-                rest = spread(1 - count * damping[term])
-                for column in range(0, matrix.shape[1], LANES):
-                    merged = multiply_add(rest, load(matrix, term, column), spread(0))
-                    for at in range(count):
-                        merged = multiply_add(share, load(flat, found[at], column), merged)
-                    store(matrix, term, column, merged)
+                _add_changes(matrix, term, flat, found, count)
+
+
+@inline
+def _add_changes(matrix: Array, row: int, copies: Array, found: Array, count: int) -> None:
+    """Changes that are unrelated are summed, and changes that are alike are averaged.
+
+    The pieces do not see each other, so alike changes mend the same error, and their sum would
+    overshoot.
+    """
+    apart = together = spread(0)  # the sum of the changes' squares, and the square of their sum
+    for column in range(0, matrix.shape[1], LANES):
+        old = load(matrix, row, column)
+        changes = spread(0)
+        for at in range(count):
+            change = multiply_add(spread(-1), old, load(copies, found[at], column))
+            apart = multiply_add(change, change, apart)
+            changes = multiply_add(spread(1), change, changes)
+        together = multiply_add(changes, changes, together)
+        store(copies, found[0], column, changes)
+    share = total(apart) / total(together) if total(together) > total(apart) else 1
+    add_row(matrix, row, share, copies, found[0])

@@ -47,7 +47,7 @@ def train(plan: Plan, context: Context, checkpoint: Checkpoint) -> Array:
 
     sampler = Sampler(corpus.counts, window=settings.window, sample=settings.sample)
     per_round = corpus.counts * sampler.keep_chance / rounds
-    trainer = _trainer(plan, sampler, per_round)
+    trainer = _trainer(plan, sampler)
     useful_threads = min(trainer.most_threads, 1 + pairs // rounds // _PAIRS_PER_THREAD)
 
     parts = _random_parts(plan)
@@ -79,12 +79,12 @@ def train(plan: Plan, context: Context, checkpoint: Checkpoint) -> Array:
     return parts[:, : settings.dim]
 
 
-def _trainer(plan: Plan, sampler: Sampler, per_round: Array) -> Trainer[Any]:
+def _trainer(plan: Plan, sampler: Sampler) -> Trainer[Any]:
     settings = plan.settings
     if settings.loss == "hierarchical":
         return Hierarchical(plan.corpus.counts, is_cbow=settings.architecture == "cbow")
     if settings.architecture == "cbow":
-        return Cbow(sampler, settings.negative, per_round)
+        return Cbow(sampler, settings.negative)
     return SkipGram(sampler, settings.negative)
 
 
