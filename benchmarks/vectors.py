@@ -110,9 +110,7 @@ for seed in range(arguments.seeds):
 rows = []
 for path in sorted(kept.glob(f"{corpus}-*.npz")):
     trainer, run = path.stem.split("-")[1], np.load(path)
-    rows.append(
-        {"trainer": trainer, "seconds": float(run["seconds"]), **quality(run["vectors"])}
-    )
+    rows.append({"trainer": trainer, "seconds": float(run["seconds"]), **quality(run["vectors"])})
     if trainer in RIVALS:
         rows.append(
             {

@@ -176,7 +176,14 @@ def test_a_step_follows_the_gradient_of_the_loss(dim):
 
 @pytest.mark.parametrize("stage", ["word2vec", "fasttext"])
 @pytest.mark.parametrize(
-    "choice", [{}, {"architecture": "cbow"}, {"loss": "hierarchical"}, {"architecture": "cbow", "loss": "hierarchical"}], ids=str
+    "choice",
+    [
+        {},
+        {"architecture": "cbow"},
+        {"loss": "hierarchical"},
+        {"architecture": "cbow", "loss": "hierarchical"},
+    ],
+    ids=str,
 )
 def test_topics_are_learnt_from_the_end_of_a_long_sentence(build_texts, stage, choice):
     text = " ".join(

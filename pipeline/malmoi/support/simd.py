@@ -19,7 +19,7 @@ from malmoi.support.arrays import Array
 
 # With more lanes than a register holds, the compiler runs out of registers.
 LANES = 16 if binding.get_host_cpu_features().get("avx512f") else 8
-_CACHE_LINE = 64
+PER_CACHE_LINE = 16  # values of four bytes
 _VECTOR = ir.VectorType(ir.FloatType(), LANES)
 _MATRIX = types.float32[:, ::1]
 _INT = ir.IntType(32)
@@ -28,8 +28,8 @@ _INT = ir.IntType(32)
 def zero_rows(rows: int, dim: int) -> Array:
     """A matrix whose rows are padded to whole lanes and which starts on a cache line."""
     width = (dim + LANES - 1) // LANES * LANES
-    memory = np.zeros(rows * width + _CACHE_LINE, dtype=np.float32)
-    bytes_to_boundary = -memory.ctypes.data % _CACHE_LINE
+    memory = np.zeros(rows * width + PER_CACHE_LINE, dtype=np.float32)
+    bytes_to_boundary = -memory.ctypes.data % (4 * PER_CACHE_LINE)
     skip = bytes_to_boundary // memory.itemsize
     return memory[skip : skip + rows * width].reshape(rows, width)
 
@@ -176,7 +176,9 @@ def store_totals(_: Any, matrix: Any, row: Any, sums: Any) -> Any:
         if LANES == 16:
             rows = [fold(lanes, lanes, list(range(8)), 8) for lanes in rows]
         while len(rows) > 2:
-            rows = [fold(a, b, [0, 2, 8, 10, 4, 6, 12, 14], 1) for a, b in batched(rows, 2, strict=True)]
+            rows = [
+                fold(a, b, [0, 2, 8, 10, 4, 6, 12, 14], 1) for a, b in batched(rows, 2, strict=True)
+            ]
         totals = fold(rows[0], rows[1], [0, 1, 2, 3, 8, 9, 10, 11], 4)
         address = _address(context, builder, signature, [*args[:2], args[1].type(0)])
         builder.store(totals, builder.bitcast(address, totals.type.as_pointer()), align=4)

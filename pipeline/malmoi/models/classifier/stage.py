@@ -85,7 +85,7 @@ def _notes(ours: pa.Table, topics: pa.Table) -> list[str]:
 
 CLASSIFIER = Stage(
     name="classifier",
-    version=2,
+    version=3,
     settings=ClassifierSettings,
     reads={
         "morphemes": ("doc", "form", "tag"),

@@ -11,16 +11,21 @@ from typing import NamedTuple
 import numpy as np
 
 from malmoi.models.vectors.kernel import BATCH, draw_negatives, room_for_gradients, train_batch
-from malmoi.models.vectors.rows import add_row, add_to_window, clear_row, copy_rows, window_mean
-from malmoi.models.vectors.rows import prefetch_row
+from malmoi.models.vectors.rows import (
+    add_row,
+    add_to_window,
+    clear_row,
+    copy_rows,
+    prefetch_row,
+    window_mean,
+)
 from malmoi.models.vectors.sampling import Sampler, Windows
 from malmoi.models.vectors.threads import Threads
 from malmoi.support.arrays import Array
 from malmoi.support.jit import jit
 from malmoi.support.simd import LANES, inline, load, multiply_add, spread, store, total, zero_rows
 
-import os
-_PIECES = int(os.environ.get("K", 4))
+_PIECES = 4
 _ROWS_IN_TURN = 256  # that one thread merges, before the next thread's
 _ABSENT = -1
 
@@ -46,7 +51,7 @@ class Cbow:
     def __init__(self, sampler: Sampler, negative: int) -> None:
         self._sampler = sampler
         self._negative = negative
-        self._copies = zero_rows(0, 1)  # kept between rounds, since fresh memory is slow
+        self._copies = np.zeros((2, _PIECES, 0, 0), np.float32)
 
     def deal(self, windows: Windows, random: np.random.Generator) -> Pieces:
         places = np.full((_PIECES, len(self._sampler.noise_share)), _ABSENT, np.int32)
@@ -66,11 +71,8 @@ class Cbow:
     def train(
         self, work: Pieces, inputs: Array, outputs: Array, rate: float, threads: Threads
     ) -> None:
-        width = inputs.shape[1]
         rows = max(len(piece.terms) for piece in work.pieces)
-        if len(self._copies) < 2 * _PIECES * rows:
-            self._copies = zero_rows(2 * _PIECES * (rows + rows // 8), width)
-        own_inputs, own_outputs = self._copies.reshape(2, _PIECES, len(self._copies) // 2 // _PIECES, width)
+        own_inputs, own_outputs = self._room(rows, inputs.shape[1])
 
         def train_share(numbers: Array) -> None:
             for number in numbers:
@@ -90,6 +92,13 @@ class Cbow:
             merge(outputs, own_outputs, output_rows)
 
         threads.each(merge_share, range(threads.count))
+
+    def _room(self, rows: int, width: int) -> Array:
+        """For each piece's inputs and outputs. It is kept, since fresh memory is slow."""
+        if self._copies.shape[2] < rows:
+            rows += rows // 8
+            self._copies = zero_rows(2 * _PIECES * rows, width).reshape(2, _PIECES, rows, width)
+        return self._copies
 
 
 @jit

@@ -4,14 +4,21 @@ import numpy as np
 
 from malmoi.support.arrays import Array
 from malmoi.support.jit import jit
-from malmoi.support.simd import LANES, inline, load, multiply_add, prefetch, spread, store
-
-_CACHE_LINE = 16  # floats
+from malmoi.support.simd import (
+    LANES,
+    PER_CACHE_LINE,
+    inline,
+    load,
+    multiply_add,
+    prefetch,
+    spread,
+    store,
+)
 
 
 @inline
 def prefetch_row(matrix: Array, row: int) -> None:
-    for column in range(0, matrix.shape[1], _CACHE_LINE):
+    for column in range(0, matrix.shape[1], PER_CACHE_LINE):
         prefetch(matrix, row, column)
 
 

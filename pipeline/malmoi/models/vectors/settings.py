@@ -72,5 +72,5 @@ def rate_for(settings: VectorSettings) -> float:
     if settings.loss == "hierarchical":
         return 0.025
     if settings.architecture == "cbow":
-        return 0.075
+        return 0.05
     return 0.04 if isinstance(settings, FastTextSettings) else 0.03
