@@ -2,16 +2,20 @@
 
 import os
 import shlex
+import tempfile
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, cast
 
 from malmoi.builds.gate import objections
 from malmoi.corpus.crashes import known_crashes
 from malmoi.errors import BuildHeldError, DamagedError, InputError, MalmoiError
+from malmoi.inputs.downloads import Downloads
+from malmoi.inputs.remote import remote_sources
 from malmoi.inputs.settings import DocumentsSettings
 from malmoi.inputs.sources import Source, file_sources, frame_source
+from malmoi.inputs.urls import hiding_credentials, scheme_of
 from malmoi.recipe import Recipe, make_recipe
 from malmoi.show.build import Build
 from malmoi.stages import STAGES, stages
@@ -50,7 +54,7 @@ def build(
     accept: bool = False,
     watcher: Watcher | None = None,
 ) -> Build:
-    """Build from files, folders, globs, a recipe (`.toml`) or a DataFrame, and make the result live.
+    """Build from files, folders, globs, URLs, a recipe (`.toml`) or a DataFrame, and make the result live.
 
     `settings` is like `{"lm.order": 4}` or `{"lm": {"order": 4}}`. Arguments override a recipe.
     A build that the gate holds back raises `BuildHeldError`, unless `accept` is set.
@@ -80,7 +84,8 @@ def build(
 
     with run.folder.writing():
         job.warn_of_full_analysis()
-        job.execute()
+        with run.folder.draft() as scratch:
+            job.execute(job.sources(scratch))
         manifest = run.conclude(gate, recipe.run.keep)
         built = Build(run.folder, manifest, run)
     if manifest.held:
@@ -106,8 +111,10 @@ def dry_run(
     """
     job = _prepare_job(source, settings, watcher, **flags)
     job.warn_of_full_analysis()
-    steps = forecast(job.run, job.stages(), job.recipe.stages, job.recipe.run.only)
-    return [step._asdict() for step in steps]
+    with tempfile.TemporaryDirectory() as scratch:
+        sources = job.sources(Path(scratch), is_dry_run=True)
+        steps = forecast(job.run, job.stages(sources), job.recipe.stages, job.recipe.run.only)
+        return [step._asdict() for step in steps]
 
 
 def load(out: str | Path, *, build: str | None = None) -> Build:
@@ -130,16 +137,24 @@ def load(out: str | Path, *, build: str | None = None) -> Build:
 @dataclass(frozen=True)
 class _Job:
     recipe: Recipe
-    sources: list[Source]
+    local_sources: list[Source]
+    urls: list[str] = field(repr=False)  # they may hold credentials
     run: Run
 
-    def stages(self) -> list[Stage[Any]]:
-        return stages(self.sources, known_crashes(self.run.folder.cache))
+    def sources(self, scratch: Path, *, is_dry_run: bool = False) -> list[Source]:
+        """This runs the query and downloads what is new. They can be read while `scratch` lasts."""
+        settings = cast(DocumentsSettings, self.recipe.stages["documents"])
+        downloads = Downloads(self.run.folder.path / "downloads", scratch, is_read_only=is_dry_run)
+        remote = remote_sources(self.urls, settings, downloads, scratch, self.run.watcher.warned)
+        return sorted([*self.local_sources, *remote], key=lambda source: source.name)
 
-    def execute(self) -> None:
+    def stages(self, sources: list[Source]) -> list[Stage[Any]]:
+        return stages(sources, known_crashes(self.run.folder.cache))
+
+    def execute(self, sources: list[Source]) -> None:
         for _ in range(_MOST_STARTS):
             try:
-                self.run.execute(self.stages(), self.recipe.stages, self.recipe.run.only)
+                self.run.execute(self.stages(sources), self.recipe.stages, self.recipe.run.only)
                 return
             except StartAgain as reason:
                 self.run.watcher.warned(str(reason))
@@ -160,6 +175,7 @@ class _Job:
             )
 
 
+@hiding_credentials()
 def _prepare_job(
     source: "Sources", settings: Mapping[str, Any] | None, watcher: Watcher | None, **flags: Any
 ) -> _Job:
@@ -171,9 +187,10 @@ def _prepare_job(
 
     watcher = watcher or Watcher()
     sources = [frame_source(source)] if is_frame else _find_files(recipe, watcher)
+    urls = [] if is_frame else [given for given in recipe.run.sources if scheme_of(given)]
     machine = Machine(recipe.run.workers, recipe.run.memory, recipe.run.cluster)
     run = Run(Folder(recipe.run.out), machine, watcher)
-    return _Job(recipe, sources, run)
+    return _Job(recipe, sources, urls, run)
 
 
 def _as_paths(source: "Sources") -> list[str]:
@@ -185,7 +202,7 @@ def _as_paths(source: "Sources") -> list[str]:
 def _recipe_from(paths: list[str], settings: Mapping[str, Any], flags: Mapping[str, Any]) -> Recipe:
     """The first path may be a recipe file. `settings` override it, and `flags` override both."""
     recipe_file = None
-    if paths and paths[0].endswith(".toml"):
+    if paths and paths[0].endswith(".toml") and not scheme_of(paths[0]):
         recipe_file = user_path(paths[0])
         paths = paths[1:]
 
@@ -199,8 +216,11 @@ def _recipe_from(paths: list[str], settings: Mapping[str, Any], flags: Mapping[s
 def _find_files(recipe: Recipe, watcher: Watcher) -> list[Source]:
     if not recipe.run.sources:
         raise InputError('Name the files to build from. In a recipe: sources = ["reviews.csv"].')
+    paths = [given for given in recipe.run.sources if not scheme_of(given)]
+    if not paths:
+        return []
     settings = cast(DocumentsSettings, recipe.stages["documents"])
-    sources, unknown = file_sources(recipe.run.sources, settings)
+    sources, unknown = file_sources(paths, settings)
     if unknown:
         watcher.warned(f"Left out {len(unknown):,} files in no known format, such as {unknown[0]}.")
     return sources

@@ -13,6 +13,7 @@ from pydantic import ByteSize, Field, ValidationError, field_validator
 from malmoi.builds.gate import GateSettings
 from malmoi.errors import InputError, hint
 from malmoi.inputs.text import read_text
+from malmoi.inputs.urls import scheme_of
 from malmoi.settings import Names, NamesFile, Settings
 from malmoi.stages import STAGES
 from malmoi.store.machine import all_cores, half_the_memory
@@ -21,18 +22,26 @@ from malmoi.support.files import user_path
 
 # documents.text and the like may stand at the top of a recipe.
 _COLUMNS = ("text", "id", "label", "date", "encoding")
+_SQLITE = "sqlite:///"  # a path follows
 
 
 class RunSettings(Settings):
     """The choices that belong to no stage."""
 
-    sources: tuple[str, ...] = ()
+    sources: tuple[str, ...] = Field(default=(), repr=False)  # a URL may hold credentials
     out: str | None = None
     only: Names = ()
     workers: int = Field(default_factory=all_cores, ge=1, le=1024)
     memory: ByteSize = Field(default_factory=lambda: ByteSize(half_the_memory()))
     cluster: str | None = None
     keep: int = Field(default=KEEP, ge=1)  # builds
+
+    @field_validator("out")
+    @classmethod
+    def _is_no_url(cls, out: str | None) -> str | None:
+        if out and re.match(r"[\w+]{2,}:/", out):  # as a Path, a URL keeps one slash
+            raise ValueError("A build is written to a local folder, not to a URL.")
+        return out
 
     @field_validator("memory")
     @classmethod
@@ -138,8 +147,12 @@ def _may_name_a_file(setting: str) -> bool:
 
 
 def _beside(recipe_file: Path, value: object) -> object:
-    """A path in a recipe starts from the recipe's folder. Other values stay as they are."""
+    """A path in a recipe starts from the recipe's folder. URLs and other values stay as they are."""
     if not isinstance(value, str):
+        return value
+    if value.startswith(_SQLITE):
+        return f"{_SQLITE}{_beside(recipe_file, value.removeprefix(_SQLITE))}"
+    if scheme_of(value):
         return value
     return os.path.normpath(recipe_file.parent / user_path(value))
 

@@ -25,6 +25,7 @@ def diff(
 ) -> dict[str, Any]:
     """What changed from the build `old` to the build `new`.
 
+    `ids` lists all documents that were added, removed and edited, and `documents` counts them.
     By default `new` is the newest build if that is held back, and otherwise the live one.
     `old` is then the live one or, if that is the same, the one before it.
     """
@@ -51,15 +52,18 @@ def diff(
 def between(
     old: FinishedBuild, new: FinishedBuild, queries: Iterable[str] = (), k: int = 20
 ) -> dict[str, Any]:
-    changes: dict[str, Any] = {"old": old.id, "new": new.id, "documents": _documents(old, new)}
+    ids = _changed_ids(old, new)
+    sizes = {"old": old.manifest.documents, "new": new.manifest.documents}
+    counts = sizes | {kind: len(found) for kind, found in ids.items()}
+    changes: dict[str, Any] = {"old": old.id, "new": new.id, "documents": counts, "ids": ids}
     if old.has("terms") and new.has("terms"):
         changes["terms"] = _terms(old, new, k)
     changes["rewrites"] = _rewrites(old, new, queries)
     return changes
 
 
-def _documents(old: FinishedBuild, new: FinishedBuild) -> dict[str, int]:
-    """By id. Without --id an edited text has a new id, and counts as removed and added."""
+def _changed_ids(old: FinishedBuild, new: FinishedBuild) -> dict[str, list[str]]:
+    """Without --id an edited text has a new id, and counts as removed and added."""
     before = old.stored("documents").read("id", "text", "label")
     after = new.stored("documents").read("id", "text", "label")
 
@@ -69,13 +73,12 @@ def _documents(old: FinishedBuild, new: FinishedBuild) -> dict[str, int]:
     now = after.filter(old_rows.is_valid())
 
     is_edited = pc.or_(_differs(was, now, "text"), _differs(was, now, "label"))
-    return {
-        "old": len(before),
-        "new": len(after),
-        "added": len(after) - len(now),
-        "removed": len(before) - len(now),
-        "edited": pc.sum(is_edited, min_count=0).as_py(),
+    ids = {
+        "added": after["id"].filter(old_rows.is_null()),
+        "removed": before["id"].filter(pc.invert(pc.is_in(before["id"], now["id"]))),
+        "edited": now["id"].filter(is_edited),
     }
+    return {kind: sorted(found.to_pylist()) for kind, found in ids.items()}
 
 
 def _differs(was: pa.Table, now: pa.Table, column: str) -> pa.ChunkedArray:

@@ -16,6 +16,7 @@ import malmoi
 from malmoi.cli.options import Json
 from malmoi.cli.output import print_json, printable, show_table
 from malmoi.errors import InputError, MalmoiError
+from malmoi.inputs.urls import hiding_credentials, scheme_of
 from malmoi.korean.tags import is_noun
 
 Encoding = Annotated[str | None, typer.Option(help="Default: UTF-8, UTF-16 or CP949, as found.")]
@@ -30,7 +31,11 @@ def _column(help: str) -> Any:
 
 def build(
     sources: Annotated[
-        list[str], typer.Argument(metavar="SOURCE...", help="Files, folders, globs or RECIPE.toml.")
+        list[str],
+        typer.Argument(
+            metavar="SOURCE...",
+            help="Files, folders, globs, s3:// or database URLs, or RECIPE.toml.",
+        ),
     ],
     out: Annotated[
         Path | None, typer.Option("--out", metavar="OUT", help="The folder to build into.")
@@ -121,6 +126,7 @@ def _show_forecast(steps: list[dict[str, str]], as_json: bool) -> None:
         show_table(["stage", "action", "why"], [list(step.values()) for step in steps])
 
 
+@hiding_credentials()
 def _parse_assignment(given: str) -> tuple[str, str]:
     key, equals, value = given.partition("=")
     if not equals:
@@ -148,7 +154,8 @@ def _show_rejections(built: "malmoi.Build") -> None:
         reason = entry["values"]
         first_row = reasons.index(reason).as_py()
         example = rejected.slice(first_row, 1).to_pylist()[0]
-        where = f"{example['source']}, line {example['line']}"
+        line = example["line"]  # a query's rows have none
+        where = f"{example['source']}, line {line}" if line else f"a row of {example['source']}"
         print(printable(f"  {entry['counts']:,} for {reason}, such as {where}"))
 
 
@@ -175,7 +182,10 @@ def init(
     """Write a commented recipe for these files."""
     from malmoi.inputs.starter import write_starter
 
-    write_starter(sources, output, encoding)
+    if any(map(scheme_of, sources)):
+        raise InputError("init reads only files. For a database or a bucket, see docs/sources.md.")
+    with hiding_credentials():
+        write_starter(sources, output, encoding)
     if as_json:
         print_json({"recipe": str(output)})
     else:

@@ -56,14 +56,18 @@ def diff(
     if as_json:
         print_json(changes)
     else:
-        _show_changes(changes, with_rewrites=queries is not None)
+        _show_changes(changes, k, with_rewrites=queries is not None)
 
 
-def _show_changes(changes: dict[str, Any], *, with_rewrites: bool) -> None:
+def _show_changes(changes: dict[str, Any], k: int, *, with_rewrites: bool) -> None:
     documents = changes["documents"]
     sizes = "{old:,} → {new:,}".format(**documents)
     edits = "{added:,} added, {removed:,} removed, {edited:,} edited".format(**documents)
     lines = ["{old} → {new}".format(**changes), f"documents: {sizes} ({edits})"]
+    for kind, ids in changes["ids"].items():
+        if ids:
+            rest = f" and {len(ids) - k:,} more, which --json lists" if len(ids) > k else ""
+            lines.append(f"  {kind}: {', '.join(ids[:k])}{rest}")
 
     if "terms" in changes:
         terms = changes["terms"]

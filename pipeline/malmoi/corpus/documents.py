@@ -19,6 +19,7 @@ from malmoi.store.spill import Spill
 from malmoi.store.stage import Batches, Context, Stage
 from malmoi.store.tables import Tables
 from malmoi.support.arrays import Array, changes, slices_by_size
+from malmoi.support.batches import batches_by_size
 
 DOCUMENTS = pa.schema(
     {
@@ -110,18 +111,9 @@ def _run(
 
 def _evenly_sized(tables: Iterable[pa.Table]) -> Iterator[pa.Table]:
     """Joins small tables and cuts large ones: a spill suits neither."""
-    waiting = []
-    size = 0
-    for table in tables:
-        for rows in _shards(table):
-            waiting.append(table[rows])
-            size += waiting[-1].nbytes
-            if size >= SHARD_BYTES:
-                yield pa.concat_tables(waiting, promote_options="default")
-                waiting = []
-                size = 0
-    if waiting:
-        yield pa.concat_tables(waiting, promote_options="default")
+    shards = (table[rows] for table in tables for rows in _shards(table))
+    for batch in batches_by_size(shards, lambda shard: shard.nbytes, SHARD_BYTES):
+        yield pa.concat_tables(batch, promote_options="default")
 
 
 def _numbered(by_id: Spill) -> Iterator[pa.Table]:

@@ -95,4 +95,5 @@ class Rejections:
             return "Every row is deleted." if self.counts[DELETION] else "The input has no rows."
         ((reason, times),) = lost.most_common(1)
         source, line = self._first[reason]
-        return f"{times:,} were rejected for: {reason} (the first is {self.sources[source]}, line {line})."
+        where = f"{self.sources[source]}, line {line}" if line else f"in {self.sources[source]}"
+        return f"{times:,} were rejected for: {reason} (the first is {where})."
