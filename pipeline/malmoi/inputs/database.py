@@ -16,7 +16,7 @@ import pyarrow as pa
 
 from malmoi.errors import InputError, MalmoiError
 from malmoi.inputs.dates import KOREA
-from malmoi.inputs.readers.rows import BLOCK, Rows, as_string, distinct_names, joined, nested_rows
+from malmoi.inputs.readers.rows import Rows, as_string, distinct_names, joined, nested_rows
 from malmoi.inputs.sources import Source
 from malmoi.inputs.urls import HIDDEN, without_credentials
 from malmoi.store.digest import fingerprint
@@ -34,6 +34,7 @@ _POSTGRESQL_OPTIONS = {
     "keepalives_interval": "10",
 }
 _USER = re.compile(r"""\b(user|role) (["']).*?\2""")
+_ROWS_AT_ONCE = 1000
 _BATCH_BYTES = 4_000_000
 
 
@@ -43,14 +44,14 @@ def query_source(url: str, query: str, name: str, scratch: Path) -> Source:
     total = 0  # of the rows' hashes, which their order does not change
     with _connected(url) as connection:
         # Without parameters, the query's % and : mean what they do in SQL.
-        connection = connection.execution_options(yield_per=BLOCK, no_parameters=True)
+        connection = connection.execution_options(yield_per=_ROWS_AT_ONCE, no_parameters=True)
         with closing(connection.exec_driver_sql(query)) as result:
             if not result.returns_rows:
                 raise InputError("documents.query gives no rows. Write a SELECT.")
             names = distinct_names(result.keys())
             schema = pa.schema(dict.fromkeys(names, pa.large_string()))
             with pa.OSFile(str(path), "wb") as file, pa.ipc.new_stream(file, schema) as writer:
-                for block in result.partitions(BLOCK):
+                for block in result.partitions(_ROWS_AT_ONCE):
                     total += _write_block(block, schema, writer)
     return Source(name, fingerprint([names, total]), lambda settings: _read(path))
 
