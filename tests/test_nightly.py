@@ -12,7 +12,7 @@ import pandas as pd
 import psutil
 import pyarrow.parquet as pq
 import pytest
-from hypothesis import given, settings
+from hypothesis import Phase, example, given, settings
 from hypothesis import strategies as st
 
 import malmoi
@@ -94,7 +94,13 @@ def test_diff(out, reviews, tmp_path):
     assert "귤잼" in [row["term"] for row in found["terms"]["vanished"]]
     assert [row["term"] for row in found["terms"]["rising"]] == ["호텔"]
     assert found["rewrites"] == [{"query": "오카리너", "old": "오카리너", "new": "오카리나"}]
-    assert "오카리나 (0 → 30)" in run("diff", out).stdout
+    assert found["ids"] == {
+        "added": sorted(added["id"]),
+        "removed": list(reviews["id"][reviews["text"].str.contains("귤잼")]),
+        "edited": [reviews["id"][0]],
+    }
+    shown = run("diff", out).stdout
+    assert "오카리나 (0 → 30)" in shown and f"edited: {reviews['id'][0]}\n" in shown
 
 
 @pytest.mark.parametrize(
@@ -158,35 +164,58 @@ edits = st.tuples(
 )
 
 
-@settings(max_examples=4)
+CORRECTED = {"documents.repeated_ids": "latest", "documents.deleted": "deleted"}
+WAYS = {
+    "without ids": (None, {}),
+    "with ids": ("id", {}),
+    "as changes": ("id", CORRECTED),
+    "as versions": ("id", CORRECTED | {"documents.version": "version"}),
+}
+
+
+def edited(rows, pool, kind, seed):
+    """All rows after an edit, and the rows that tell of it in a file of changes."""
+    some = rows.sample(5, random_state=seed)
+    others = pool.sample(5, random_state=seed)
+    written = {
+        "add": others,
+        "repeat": some,
+        "edit": some.assign(text=others["text"].to_numpy()),
+        "relabel": some.assign(label="other"),
+    }.get(kind, some[:0])
+    if kind in ("edit", "relabel", "remove"):
+        rows = rows[~rows["id"].isin(some["id"])]
+    changes = some[["id"]].assign(deleted="true") if kind == "remove" else written
+    return pd.concat([rows, written]), changes
+
+
+@settings(max_examples=4, phases=[Phase.explicit, Phase.generate])  # shrinking takes minutes
 @given(
+    st.sampled_from(list(WAYS)),
     st.lists(st.lists(edits, min_size=1, max_size=4), min_size=2, max_size=3),
-    st.sampled_from(["id", None]),
 )
-def test_any_history_ends_as_a_build_from_nothing(tmp_path_factory, nights, id):
-    pool, folder = pd.read_csv(SAMPLE, dtype=str), tmp_path_factory.mktemp("history")
-    rows = pool[:120]
-    for night, steps in enumerate(nights):
+@example("as versions", [[("edit", 1)], [("remove", 2), ("relabel", 3), ("add", 4)]])
+def test_any_history_ends_as_a_build_from_nothing(tmp_path_factory, way, nights):
+    id, corrected = WAYS[way]
+    folder = tmp_path_factory.mktemp("history")
+    exports = tmp_path_factory.mktemp("exports")
+    pool = pd.read_csv(SAMPLE, dtype=str).assign(deleted="false")
+    rows = pool[:120].assign(version="8")
+    log = [rows]
+    for steps in nights:
         for kind, seed in steps:
-            some = rows.sample(5, random_state=seed)
-            rest, others = rows[~rows["id"].isin(some["id"])], pool.sample(5, random_state=seed)
-            added = {
-                "add": others,
-                "repeat": some,
-                "edit": some.assign(text=others["text"].to_numpy()),
-                "relabel": some.assign(label="other"),
-            }
-            rows = pd.concat(
-                [rows if kind in ("add", "repeat", "shuffle") else rest, added.get(kind)]
-            )
+            version = str(8 + len(log))
+            rows, changes = edited(rows, pool, kind, seed)
+            log.append(changes.assign(version=version))
+            if corrected:
+                rows = pd.concat(log).drop_duplicates("id", keep="last").query("deleted == 'false'")
             rows = rows.sample(frac=1, random_state=seed)
-        rows.to_csv(folder / f"night{night}.csv", index=False)
+        for number, export in enumerate(log if corrected else [rows]):
+            # With versions, the files' names say the opposite and must not count.
+            name = 99 - number if way == "as versions" else number
+            export.to_csv(exports / f"{name:02}.csv", index=False)
         incremental = malmoi.build(
-            folder / f"night{night}.csv",
-            out=folder / "out",
-            id=id,
-            label="label",
-            settings={"keep": 1},
+            exports, out=folder / "out", id=id, label="label", settings={"keep": 1} | corrected
         )
     assert_same_tables(
         incremental, malmoi.build(rows[::-1], out=folder / "fresh", id=id, label="label")

@@ -354,7 +354,7 @@ def test_prefixes_globs_and_formats(storage, read):
     storage.put("day/late/b.parquet", frame("b").to_parquet())
     storage.put("day/late/c.csv.gz", gzip.compress(csv_of(frame("c"))))
     storage.put("day/d.zip", archive.getvalue())
-    storage.put("day/_temporary/x.csv", csv_of(frame("x")))
+    storage.put("day/.staging/x.csv", csv_of(frame("x")))
     storage.put("daybreak/e.csv", csv_of(frame("e")))
     assert ids("day") == ids("day/") == "abcd"
     assert ids("day/*.csv") == ids("day/한 글+.csv") == "a"

@@ -64,15 +64,15 @@ def between(
 
 def _changed_ids(old: FinishedBuild, new: FinishedBuild) -> dict[str, list[str]]:
     """Without --id an edited text has a new id, and counts as removed and added."""
-    before = old.stored("documents").read("id", "text", "label")
-    after = new.stored("documents").read("id", "text", "label")
+    before = _hashed_documents(old)
+    after = _hashed_documents(new)
 
     # The documents that both builds hold, in the same order.
     old_rows = pc.index_in(after["id"], value_set=before["id"])
     was = before.take(old_rows.drop_null())
     now = after.filter(old_rows.is_valid())
 
-    is_edited = pc.or_(_differs(was, now, "text"), _differs(was, now, "label"))
+    is_edited = pc.not_equal(was["content"], now["content"])
     ids = {
         "added": after["id"].filter(old_rows.is_null()),
         "removed": before["id"].filter(pc.invert(pc.is_in(before["id"], now["id"]))),
@@ -81,8 +81,18 @@ def _changed_ids(old: FinishedBuild, new: FinishedBuild) -> dict[str, list[str]]
     return {kind: sorted(found.to_pylist()) for kind, found in ids.items()}
 
 
-def _differs(was: pa.Table, now: pa.Table, column: str) -> pa.ChunkedArray:
-    return pc.not_equal(was[column].fill_null(""), now[column].fill_null(""))
+def _hashed_documents(build: FinishedBuild) -> pa.Table:
+    """Each id with a hash of its text and label, since the texts may not fit in memory.
+
+    The hashes differ from one process to the next.
+    """
+    tables = []
+    for shard in build.stored("documents").shards("id", "text", "label"):
+        texts = shard["text"].cast(pa.large_binary()).to_numpy()
+        labels = shard["label"].fill_null("").to_numpy()
+        hashes = np.fromiter(map(hash, zip(texts, labels, strict=True)), np.int64, len(shard))
+        tables.append(pa.table({"id": shard["id"], "content": hashes}))
+    return pa.concat_tables(tables)
 
 
 def _terms(old: FinishedBuild, new: FinishedBuild, k: int) -> dict[str, Any]:

@@ -84,7 +84,7 @@ def _run(
     # Leave out what is unusable, superseded or deleted, and make the ids unique.
     by_final_id = context.spill(2**_PART_BITS)
     filled: set[str] = set()  # the columns in which some document has a value
-    for rows in by_given_id.groups():
+    for rows in by_given_id.unsorted_groups():
         if settings.has_corrections:
             rows = with_corrections(rows, settings, counts)
         documents = with_unique_ids(rejections.usable_of(rows), counts)
@@ -100,7 +100,7 @@ def _run(
         hashes = _quick_hashes(documents["text"])
         text_hashes.add(pa.table({HASH: hashes}), _part(hashes))
         yield "documents", documents.select(_stored_columns(documents, filled))
-    for group in text_hashes.groups():
+    for group in text_hashes.unsorted_groups():
         counts["texts"] += int((~changes(np.sort(group[HASH]))).sum())
 
     if settings.id is None:  # then no row was meant to have an id
@@ -119,7 +119,7 @@ def _evenly_sized(tables: Iterable[pa.Table]) -> Iterator[pa.Table]:
 def _numbered(by_id: Spill) -> Iterator[pa.Table]:
     """Shards of documents, numbered in the order of their ids' hashes."""
     written = 0
-    for group in by_id.groups():
+    for group in by_id.unsorted_groups():
         order = pc.sort_indices(group, [(HASH, "ascending"), ("id", "ascending")])
         documents = group.take(order)
         numbers = np.arange(written, written + len(group), dtype=np.int32)

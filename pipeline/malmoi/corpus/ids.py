@@ -87,6 +87,10 @@ def with_unique_ids(documents: pa.Table, counts: Counter[str]) -> pa.Table:
 def _occurrences(documents: pa.Table) -> Array:
     """Each row's number among the rows with its id, from 1. The earliest comes first."""
     repeated, codes = repeats(documents)
+    occurrence = np.ones(len(documents), dtype=np.int64)
+    if not len(repeated):
+        return occurrence
+
     rows = documents.take(repeated)
     keys = [codes]
     if WRITTEN_DATE in rows.column_names:
@@ -97,7 +101,6 @@ def _occurrences(documents: pa.Table) -> Array:
 
     position = np.arange(len(order))
     first_with_same_id = np.maximum.accumulate(np.where(changes(codes[order]), position, 0))
-    occurrence = np.ones(len(documents), dtype=np.int64)
     occurrence[repeated[order]] += position - first_with_same_id
     return occurrence
 

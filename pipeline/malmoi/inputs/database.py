@@ -163,7 +163,8 @@ def _explained(error: Exception, url: "URL") -> MalmoiError:
 
     cause = getattr(error, "orig", None) or error
     first_line = " ".join(str(cause).partition("\n")[0].split()).rstrip(".")
-    reason = without_credentials(_USER.sub(rf"\1 {HIDDEN}", first_line), [url.password])
+    secrets = [url.password, *url.normalized_query.get("password", ())]
+    reason = without_credentials(_USER.sub(rf"\1 {HIDDEN}", first_line), secrets)
     is_wrong_sqlite = getattr(cause, "sqlite_errorname", "") in ("SQLITE_ERROR", "SQLITE_READONLY")
     if isinstance(error, ProgrammingError | DataError) or is_wrong_sqlite:
         return InputError(f"The database refuses documents.query or the URL: {reason}.")

@@ -11,7 +11,9 @@ HIDDEN = "***"
 _SCHEME = re.compile(r"\s*([A-Za-z][\w+.-]+)://")
 # One slash will do: that is what is left of a URL that was taken for a path.
 _AFTER_SCHEME = re.compile(r"(?<=\w\w:/)(/?)(?:[^/\s]*:.*@|[^/\s]*@|[^/\s:]*:(?!\d))\S*", re.DOTALL)
-_SECRET_OPTION = re.compile(r"((?:password|passwd|pwd|secret|token)\w*=).+", re.IGNORECASE)
+_SECRET_OPTION = re.compile(
+    r"((?:password|passwd|pwd|secret|token)\w*=)(?:'.*'|\S+)", re.IGNORECASE
+)
 
 
 def scheme_of(source: str) -> str | None:

@@ -52,16 +52,24 @@ class Spill:
                     run.unlink()
             self._runs = []
 
-    def _sorted_run(self) -> tuple[pa.Table, Array]:
-        """One long run, since every group is read from every run."""
+    def unsorted_groups(self) -> Iterator[pa.Table]:
+        """Like `groups`, but a group's rows may come in any order. That saves sorting what fits in memory."""
+        if self._runs or not self._waiting:
+            yield from self.groups()
+        else:
+            yield self._take_waiting()[0]
+
+    def _take_waiting(self) -> tuple[pa.Table, Array]:
         tables, parts = zip(*self._waiting, strict=True)
         self._waiting = []
         self._waiting_bytes = 0
-        table = pa.concat_tables(tables, promote_options="default").combine_chunks()
-        del tables
-        part = np.concatenate(parts).astype(
-            np.min_scalar_type(self._parts)
-        )  # small ones sort faster
+        return pa.concat_tables(tables, promote_options="default"), np.concatenate(parts)
+
+    def _sorted_run(self) -> tuple[pa.Table, Array]:
+        """One long run, since every group is read from every run."""
+        table, part = self._take_waiting()
+        table = table.combine_chunks()
+        part = part.astype(np.min_scalar_type(self._parts))  # small ones sort faster
         bounds = offsets_of(np.bincount(part, minlength=self._parts))
         return table.take(np.argsort(part, kind="stable")), bounds
 
