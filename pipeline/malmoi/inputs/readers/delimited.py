@@ -7,8 +7,9 @@ from functools import cache
 from itertools import chain
 from typing import TextIO
 
+from malmoi.inputs.readers import rows
 from malmoi.inputs.readers.grid import Record, head_of, header_of, rows_from
-from malmoi.inputs.readers.rows import Rows, blocks_of, lines_of
+from malmoi.inputs.readers.rows import Rows, lines_of
 from malmoi.inputs.settings import DocumentsSettings
 from malmoi.inputs.text import TextOpener
 
@@ -40,16 +41,24 @@ def read_delimited(
         records = records_of(_without_sep(file), delimiter, skip_spaces=spaced)
         if delimiter == usual_delimiter == "\t" and '"' not in header.raw:
             records = with_quotes_as_text(records, len(header.fields))
-        for block in blocks_of(records, _characters):
-            yield rows_from(block, header)
+        for first in records:
+            yield rows_from(_batch(first, records), header)
 
 
 def _without_sep(file: TextIO) -> Iterator[str]:
     return chain(lines_of(SEP_LINE.sub("", file.readline())), file)
 
 
-def _characters(record: Record) -> int:
-    return len(record.raw) + _CHARACTERS_PER_FIELD * len(record.fields)
+def _batch(first: Record, records: Iterator[Record]) -> Iterator[Record]:
+    """Lazily, since a list of them would keep the garbage collector busy."""
+    room = rows.BATCH_CHARACTERS
+    for record in chain([first], records):
+        yield record
+        room -= (
+            rows.CHARACTERS_PER_ROW + len(record.raw) + _CHARACTERS_PER_FIELD * len(record.fields)
+        )
+        if room <= 0:
+            return
 
 
 def _agreement(head: list[Record], settings: DocumentsSettings) -> int:

@@ -36,7 +36,8 @@ def header_of(head: list[Record], settings: DocumentsSettings) -> Record:
 def rows_from(records: Iterable[Record], header: Record) -> Rows:
     lines: list[int] = []
     unreadable: list[Unreadable] = []
-    width = len(header.fields)
+    names = header.fields
+    width = len(names)
 
     def rows() -> Iterator[list[str]]:
         for line, fields, raw in records:
@@ -51,13 +52,14 @@ def rows_from(records: Iterable[Record], header: Record) -> Rows:
                     unreadable.append(Unreadable(line, reason, raw))
                     continue
                 fields = [raw]  # in a table of one column, separators are part of the text
-            if header.line and _repeats(fields, header.fields):
+            may_repeat = fields == names or fields[0][:1] == "\ufeff"  # saves a call for each row
+            if may_repeat and header.line and _repeats(fields, names):
                 unreadable.append(Unreadable(line, REPEATED_HEADER, raw))
                 continue
             lines.append(line)
             yield fields
 
-    return Rows(table_of_rows(header.fields, list(rows())), lines, unreadable)
+    return Rows(table_of_rows(names, list(rows())), lines, unreadable)
 
 
 def no_rows() -> Rows:

@@ -14,7 +14,7 @@ from malmoi.support.batches import batches_by_size
 
 # Rows take several times their size as Python objects, so only one batch of them is held at a time.
 BATCH_CHARACTERS = 4_000_000
-_CHARACTERS_PER_ROW = 100  # what even an empty row counts as
+CHARACTERS_PER_ROW = 100  # what even an empty row counts as
 
 _LINE = re.compile(r"[^\r\n]*+(?:\r\n?|\n)|[^\r\n]++")
 _LONE_SURROGATE = re.compile("[\ud800-\udfff]")
@@ -78,12 +78,12 @@ def blocks_of[Item](
 ) -> Iterator[list[Item]]:
     """The items of each batch."""
     return batches_by_size(
-        items, lambda item: characters(item) + _CHARACTERS_PER_ROW, BATCH_CHARACTERS
+        items, lambda item: characters(item) + CHARACTERS_PER_ROW, BATCH_CHARACTERS
     )
 
 
 def rows_in_a_batch(characters_per_row: float) -> int:
-    return max(1, int(BATCH_CHARACTERS / (characters_per_row + _CHARACTERS_PER_ROW)))
+    return max(1, int(BATCH_CHARACTERS / (characters_per_row + CHARACTERS_PER_ROW)))
 
 
 def table_of_rows(names: Sequence[str], rows: Sequence[Sequence[str]]) -> pa.Table:
