@@ -1,6 +1,8 @@
 """From the reviews' tokens to an ARPA file, beside an older checkout. Then KenLM reads the file.
 
 python benchmarks/arpa.py OLDER_CHECKOUT [ORDER ...]
+
+The first run waits for Kiwi, unless $MALMOI_WORK/review-tokens.txt holds `export tokens` of the reviews.
 """
 
 import json
@@ -73,6 +75,7 @@ def check_with_kenlm(out):
 
 
 def main(older, *orders):
+    WORK.mkdir(parents=True, exist_ok=True)
     if not TOKENS.exists():
         write_tokens()
     checkouts = {"older": Path(older), "now": Path(__file__).resolve().parents[1]}
