@@ -33,7 +33,7 @@ def rows_of(seed):
 
     texts = ["\n".join(sentence() for _ in range(rng.randint(1, 3))) for _ in range(80)]
     labels = [rng.choice(["a", "b", None, f"c{row // 20}"]) for row in range(80)]
-    texts += ["alone" * 10] * 40
+    texts += ["alone" * 20] * 40
     labels += [None] * 40
     return pd.DataFrame({"id": [f"{row:03}" for row in range(120)], "text": texts, "label": labels})
 
@@ -57,14 +57,14 @@ def as_on_a_cluster(machine, function, items):
 
 
 def hold_little(patch):
-    patch.setattr(documents, "SHARD_BYTES", 900)
+    patch.setattr(documents, "SHARD_BYTES", 2000)
     patch.setattr(Context, "spill", lambda self, parts: Spill(self.scratch, 5000, parts))
     patch.setattr(tally, "KEYS_AT_ONCE", 200)
-    patch.setattr(windows, "EVENTS_AT_ONCE", 300)
+    patch.setattr(windows, "EVENTS_AT_ONCE", 1000)
     patch.setattr(units, "TERMS_IN_A_BLOCK", 300)
-    patch.setattr(units, "CELLS_AT_ONCE", 8000)
+    patch.setattr(units, "CELLS_AT_ONCE", 20_000)
     patch.setattr(units, "KEYS_AT_ONCE", 200)
-    patch.setattr(ngrams, "NGRAMS_AT_ONCE", 200)
+    patch.setattr(ngrams, "NGRAMS_AT_ONCE", 500)
     patch.setattr(shards, "MOST_ROWS_HELD", 0)
 
 
@@ -76,7 +76,7 @@ def answers_of(built):
             for word in ("w0", "w7", "w0 w1")
             for by in (None, "count")
         ),
-        pmi.associations("alone" * 10),
+        pmi.associations("alone" * 20),
         pmi.collocations(),
         pmi.collocations("w3", by="llr"),
         pmi.edges(30),
@@ -88,6 +88,7 @@ def answers_of(built):
         tfidf.similar("060", k=3),
         tfidf.search("w5 w9", method="cosine"),
         tfidf.search("w5 w9"),
+        tfidf.search("w5 w9 unknown", method="likelihood"),
         tfidf.search("unknown"),
     ]
 

@@ -16,6 +16,10 @@ from malmoi.support.arrays import Array
 MOST_ROWS_HELD = 20_000_000  # of a table that a model answers from
 
 
+def can_be_held(rows: int) -> bool:
+    return rows <= MOST_ROWS_HELD
+
+
 class Parts[Part]:
     """A table as a model uses it. A small one is one part, and is kept. A large one is read again for each use."""
 
@@ -30,7 +34,7 @@ class Parts[Part]:
         self._table = table
         self._columns = columns
         self._convert = convert
-        self.is_held = (size or table.rows) <= MOST_ROWS_HELD
+        self.is_held = can_be_held(size or table.rows)
 
     def __iter__(self) -> Iterator[Part]:
         if self.is_held:

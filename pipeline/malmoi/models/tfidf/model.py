@@ -14,7 +14,7 @@ from malmoi.corpus.language import Texts, as_list
 from malmoi.corpus.slots import Slots
 from malmoi.errors import InputError, hint
 from malmoi.models.model import Queries
-from malmoi.models.shards import Lookup, groups_by_shard
+from malmoi.models.shards import Lookup, can_be_held, groups_by_shard
 from malmoi.models.tfidf.settings import TfidfSettings
 from malmoi.models.tfidf.weights import Weights
 from malmoi.store.tables import Tables
@@ -136,8 +136,12 @@ class Tfidf:
     def ranker(self) -> "Ranker":
         """Searches for terms that are already analysed."""
         from malmoi.models.tfidf.ranking import Ranker
+        from malmoi.models.tfidf.scan import Scan
 
-        return Ranker(self._index())
+        # Kiwi's terms are also found inside other words, which takes the index.
+        is_tokenised = self._queries.language.analyzer.name != "kiwi"
+        scans = is_tokenised and not can_be_held(self._tables["terms"].rows)
+        return Ranker(Scan(self._tables) if scans else self._index())
 
     def _rows_for(self, texts: list[list[list[str]]]) -> sparse.csr_matrix:
         """Each text is a list of sentences."""

@@ -8,6 +8,7 @@ import numpy as np
 
 from malmoi.corpus.slots import Slot, Slots
 from malmoi.models.tfidf.accumulate import Accumulator
+from malmoi.models.tfidf.scan import Scan
 from malmoi.support.arrays import Array
 
 # BM25's parameters, as Lucene sets them.
@@ -26,7 +27,7 @@ def saturations(lengths: Array) -> Array:
 
 
 class Ranker:
-    def __init__(self, index: Slots) -> None:
+    def __init__(self, index: Slots | Scan) -> None:
         self._index = index
         self._accumulator = Accumulator(index.documents)
         self._total = index.lengths.sum()
