@@ -69,8 +69,8 @@ def epochs_for(settings: VectorSettings, terms: int) -> int:
 def rate_for(settings: VectorSettings) -> float:
     if settings.learning_rate:
         return settings.learning_rate
-    if settings.loss == "hierarchical":
-        return 0.025
     if settings.architecture == "cbow":
         return 0.05
+    if settings.loss == "hierarchical":
+        return 0.025
     return 0.04 if isinstance(settings, FastTextSettings) else 0.03
