@@ -18,7 +18,7 @@ import pandas as pd
 import malmoi
 from common import DATA, WORK, timed
 from malmoi.models.lm.tokens import token_column
-from malmoi.store.stage import all_cores
+from malmoi.store.machine import all_cores
 
 OUT, PEER = WORK / "classifier", WORK / "classifier-fasttext"
 TENTHS = {"tune": [0], "report": [1], "train": range(2, 10)}

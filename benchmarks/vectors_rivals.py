@@ -10,7 +10,7 @@ from gensim.models import FastText, KeyedVectors, Word2Vec
 
 from common import timed
 from malmoi.korean.jamo import to_jamo
-from malmoi.store.stage import all_cores
+from malmoi.store.machine import all_cores
 
 
 def gensim(kind, sentences, terms, settings, spell=str, **options):
