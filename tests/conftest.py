@@ -45,11 +45,11 @@ def gensim():
 
 @pytest.fixture(scope="session")
 def kenlm():
-    return pytest.importorskip("kenlm", reason="needs Python 3.13 and: pip install kenlm")
+    return pytest.importorskip("kenlm", reason="run: bash .ci/install-kenlm .venv")
 
 
 def pytest_itemcollected(item):
-    if {"gensim", "kenlm"} & set(item.fixturenames):
+    if "gensim" in item.fixturenames:
         item.add_marker("python313")
 
 

@@ -2,12 +2,13 @@
 
 import threading
 
+import numpy as np
 import pytest
 
 import malmoi
 from conftest import COLUMNS, TOKENISED, assert_same_tables
 from malmoi.recipe import make_recipe
-from malmoi.store import cgroups
+from malmoi.store import cgroups, mapped
 from malmoi.store.progress import Watcher
 
 GB = 10**9
@@ -88,3 +89,10 @@ def test_a_failing_stage_stops_the_others(reviews, tmp_path):
         malmoi.build(reviews, out=tmp_path, only="word2vec,tfidf", **options)
     assert not [each for each in threading.enumerate() if each.name.startswith("malmoi")]
     assert malmoi.build(reviews, out=tmp_path, only="tfidf", settings=TOKENISED).id
+
+
+def test_an_index_in_temporary_files_gives_the_same_answers(sample, monkeypatch):
+    monkeypatch.setattr(mapped, "half_the_memory", lambda: 0)
+    with malmoi.load(sample.path) as in_files:
+        assert in_files.search("제주도숙소").equals(sample.search("제주도숙소"))
+        assert isinstance(in_files.index.letters.letters.base, np.memmap)

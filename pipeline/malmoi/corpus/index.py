@@ -17,6 +17,7 @@ from malmoi.corpus.phrase import Phrase
 from malmoi.corpus.postings import Postings, counted, either
 from malmoi.corpus.term_ids import TermIds, term_id_shards
 from malmoi.errors import InputError
+from malmoi.store import mapped
 from malmoi.store.tables import Tables
 from malmoi.support.arrays import Array, offsets_of
 from malmoi.support.jit import jit
@@ -43,9 +44,11 @@ class Index:
         self.is_tokenised = is_tokenised
         self.documents = tables["documents"].rows
         self.stream = _all_terms(tables)
-        self.lengths = np.bincount(self.stream.doc, minlength=self.documents).astype(np.float64)
+        starts = np.searchsorted(self.stream.doc, np.arange(self.documents + 1, dtype=np.int32))
+        self.lengths = np.diff(starts).astype(np.float64)
         self._bounds = offsets_of(lexicon.counts)
-        self._rows = _rows_by_term(self.stream.term, self._bounds)
+        self._rows = mapped.empty(self.stream.term.shape, np.int32)
+        _sort_by_term(self.stream.term, self._bounds, self._rows)
         self.postings = lru_cache(maxsize=1 << 15)(self._weighted)
         self.as_phrase = lru_cache(maxsize=1 << 12)(self._as_phrase)
 
@@ -163,21 +166,19 @@ class Index:
 
 
 def _all_terms(tables: Tables) -> TermIds:
-    empty = np.zeros(0, np.int32)  # there may be no shard at all
-    shards = [TermIds(empty, empty, empty), *term_id_shards(tables)]
-    return TermIds(
-        doc=np.concatenate([shard.doc for shard in shards]),
-        sentence=np.concatenate([shard.sentence for shard in shards]),
-        term=np.concatenate([shard.term for shard in shards]),
-    )
+    doc, sentence, term = mapped.empty((3, tables["terms"].rows), np.int32)
+    start = 0
+    for shard in term_id_shards(tables):
+        rows = slice(start, start + len(shard.term))
+        doc[rows], sentence[rows], term[rows] = shard.doc, shard.sentence, shard.term
+        start = rows.stop
+    return TermIds(doc, sentence, term)
 
 
 @jit
-def _rows_by_term(terms: Array, bounds: Array) -> Array:
+def _sort_by_term(terms: Array, bounds: Array, rows: Array) -> None:
     """A counting sort."""
     free = bounds.copy()
-    rows = np.empty(len(terms), np.int32)
     for row, term in enumerate(terms):
         rows[free[term]] = row
         free[term] += 1
-    return rows

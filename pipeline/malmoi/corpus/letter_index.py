@@ -3,8 +3,11 @@
 from typing import NamedTuple
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from malmoi.corpus.letters import GRAMMAR, LINE, PIECE, SENTENCE, WORD
+from malmoi.store import mapped
 from malmoi.store.tables import Table
 from malmoi.support.arrays import Array, offsets_of
 from malmoi.support.jit import jit
@@ -27,23 +30,24 @@ class Matches(NamedTuple):
 
 class LetterIndex:
     def __init__(self, table: Table) -> None:
-        letters = []
-        marks = []
-        lengths = []
-        for shard in table.shards("letters", "marks"):
-            own_marks = shard["marks"].combine_chunks()
-            offsets = np.frombuffer(own_marks.buffers()[1], np.int64)[: len(shard) + 1]
-            lengths.append(np.diff(offsets))
-            marks.append(np.frombuffer(own_marks.buffers()[2], np.uint8)[: offsets[-1]])
-            texts = shard["letters"].combine_chunks().buffers()
-            size = np.frombuffer(texts[1], np.int64)[len(shard)]
-            text = texts[2][:size].to_pybytes().decode()
-            letters.append(np.frombuffer(text.encode("utf-16-le"), np.uint16))
-        # One more, so that every letter has a next one.
-        self.letters = np.concatenate([*letters, np.zeros(1, np.uint16)])
-        self.marks = np.concatenate([*marks, np.full(1, LINE | WORD | PIECE, np.uint8)])
+        lengths = [pc.binary_length(shard["marks"]).to_numpy() for shard in table.shards("marks")]
         self.starts = offsets_of(np.concatenate(lengths))  # of the documents
-        self._bounds, self._entries = _by_bucket(self.letters, self.marks, self.starts)
+        # One more, so that every letter has a next one.
+        size = int(self.starts[-1]) + 1
+        self.letters = mapped.empty((size,), np.uint16)
+        self.marks = mapped.empty((size,), np.uint8)
+        self.letters[-1] = 0
+        self.marks[-1] = LINE | WORD | PIECE
+        start = 0
+        for shard in table.shards("letters", "marks"):
+            text = _end_to_end(shard["letters"]).tobytes().decode()
+            own = slice(start, start + len(text))
+            self.letters[own] = np.frombuffer(text.encode("utf-16-le"), np.uint16)
+            self.marks[own] = _end_to_end(shard["marks"])
+            start = own.stop
+        self._bounds = _bucket_bounds(self.letters, self.marks)
+        self._entries = mapped.empty((int(self._bounds[-1]), 2), np.uint32)
+        _fill_buckets(self.letters, self.marks, self.starts, self._bounds, self._entries)
 
     def find(self, letters: str) -> Matches:
         """Wherever two or more letters begin a piece, and no sentence ends among them."""
@@ -64,21 +68,31 @@ class LetterIndex:
         return self.letters[start:stop].tobytes().decode("utf-16-le")
 
 
+def _end_to_end(column: pa.ChunkedArray) -> Array:
+    _, offsets, data = column.combine_chunks().buffers()
+    return np.frombuffer(data, np.uint8)[: np.frombuffer(offsets, np.int64)[len(column)]]
+
+
 @jit
 def _bucket(first: int, second: int) -> int:
     return (first * 11_173 + second) * 40_503 % _BUCKETS
 
 
 @jit
-def _by_bucket(letters: Array, marks: Array, starts: Array) -> tuple[Array, Array]:
-    """A counting sort of the pieces' positions, each with its document."""
+def _bucket_bounds(letters: Array, marks: Array) -> Array:
     bounds = np.zeros(_BUCKETS + 1, np.int64)
     for at in range(len(letters) - 1):
         if marks[at] & PIECE:
             bounds[_bucket(letters[at], letters[at + 1]) + 1] += 1
-    bounds = np.cumsum(bounds)
+    return np.cumsum(bounds)
+
+
+@jit
+def _fill_buckets(
+    letters: Array, marks: Array, starts: Array, bounds: Array, entries: Array
+) -> None:
+    """A counting sort of the pieces' positions, each with its document."""
     free = bounds.copy()
-    entries = np.empty((bounds[-1], 2), np.uint32)
     for doc in range(len(starts) - 1):
         for at in range(starts[doc], starts[doc + 1]):
             if marks[at] & PIECE:
@@ -86,7 +100,6 @@ def _by_bucket(letters: Array, marks: Array, starts: Array) -> tuple[Array, Arra
                 entries[free[bucket], 0] = at
                 entries[free[bucket], 1] = doc
                 free[bucket] += 1
-    return bounds, entries
 
 
 @jit

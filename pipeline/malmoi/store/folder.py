@@ -4,6 +4,7 @@ malmoi.json                    the format version and the live build's id
 builds/ID.json                 one manifest per build
 stages/STAGE/FINGERPRINT/      output.json and TABLE.parquet; never changed once there
 cache/KEY/                     work saved as a stage goes
+downloads/                     copies of a bucket's objects
 drafts/                        unfinished files; emptied by the next build
 damaged/                       what `verify` set aside; emptied by the next pruning
 """
