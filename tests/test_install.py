@@ -31,6 +31,7 @@ def run_from(site, code, **variables):
     return result.stdout.decode()
 
 
+@pytest.mark.slow
 def test_search_and_rewriting_need_no_writable_folder(site, sample):
     # Root ignores permissions, but cannot make a folder where a file lies, or under one.
     for package in site.rglob("__init__.py"):

@@ -131,6 +131,7 @@ def test_loose_letters_take_no_final_consonant_from_a_word(text, terms):
     assert malmoi.Tokenizer()(text) == terms
 
 
+@pytest.mark.slow
 def test_real_reviews_are_cut_alike_as_documents_and_as_new_text(tmp_path):
     texts = pd.read_parquet(shared_data("cosmetics.parquet"))["text"][::12].tolist()
     build = built(texts, tmp_path)

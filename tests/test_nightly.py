@@ -281,6 +281,7 @@ def test_a_stopped_build_says_so(sample, out, how):
     assert malmoi.load(out).id == sample.id
 
 
+@pytest.mark.slow
 def test_a_short_soak():
     soak = subprocess.run(
         [sys.executable, ROOT / "benchmarks" / "soak.py", "6"],
@@ -291,6 +292,7 @@ def test_a_short_soak():
     assert soak.returncode == 0 and "6 kills" in soak.stdout, soak.stdout + soak.stderr
 
 
+@pytest.mark.slow
 def test_a_cluster_that_loses_a_worker_gives_the_same_tables(sample, tmp_path, monkeypatch):
     dask, found = [sys.executable, "-m", "dask"], tmp_path / "scheduler.json"
     shared = ["--scheduler-file", found, "--host", "127.0.0.1", "--no-dashboard"]

@@ -3,6 +3,7 @@ from itertools import product
 
 import nbformat
 import pandas as pd
+import pytest
 from nbclient import NotebookClient
 
 from conftest import ROOT
@@ -26,6 +27,7 @@ def shown(folder, build_line=BUILD_LINE):
     return str(outputs)
 
 
+@pytest.mark.slow
 def test_the_notebooks_run_on_the_sample(sample, tmp_path):
     shutil.copytree(
         ROOT / "corpora", tmp_path / "corpora", ignore=shutil.ignore_patterns("downloads")
@@ -35,6 +37,7 @@ def test_the_notebooks_run_on_the_sample(sample, tmp_path):
     assert outputs.count("<svg") == 6 and "replaces it" in outputs and "blocked</td>" in outputs
 
 
+@pytest.mark.slow
 def test_the_notebooks_run_on_a_corpus_without_labels_or_dates(tmp_path):
     who = "선생님 할머니 운동선수 어린이 경찰관 과학자".split()
     where = "도서관 운동장 박물관 지하철 미술관".split()

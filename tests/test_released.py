@@ -102,6 +102,7 @@ def test_it_is_exported_and_evaluated(project, folder):
         assert build.evaluate(kind, project / "cases.csv"), kind
 
 
+@pytest.mark.slow
 def test_it_is_looked_after(folder, tmp_path):
     live, earlier = (entry["build"] for entry in malmoi.history(folder))
     assert malmoi.diff(folder)["documents"]["added"] == 5

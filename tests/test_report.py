@@ -69,6 +69,7 @@ def test_in_a_browser_corpus_text_stays_text(unruly, tmp_path):
     assert MARKUP in unescape(page) and "<img" not in page and "<script" not in page
 
 
+@pytest.mark.slow
 def test_the_command_writes_one_file_that_loads_nothing(sample, tmp_path):
     assert run("report", sample.path, "--output", tmp_path / "보고서.html").returncode == 0
     page = (tmp_path / "보고서.html").read_text(encoding="utf-8")

@@ -114,6 +114,7 @@ def test_the_metrics_count_every_worker_and_the_port_is_not_shared(service):
     assert second.returncode == 1 and "Cannot listen" in second.stderr
 
 
+@pytest.mark.slow
 def test_the_workers_end_with_a_killed_service(sample):
     with psutil.Popen(
         command("serve", sample.path, "--port", 0), stdout=subprocess.PIPE
@@ -155,6 +156,7 @@ def test_the_page_shows_a_rewrite_and_keeps_text_as_text(service, tmp_path):
     assert MARKUP in unescape(page) and "<img" not in page
 
 
+@pytest.mark.slow
 def test_it_follows_the_live_build_without_losing_a_request(sample, out, reviews, tmp_path):
     def health_once(is_reached):
         deadline = time.monotonic() + 60

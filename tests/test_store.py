@@ -219,6 +219,7 @@ def start_until_a_batch_is_saved(source, out):
     return process
 
 
+@pytest.mark.slow
 def test_a_killed_build_resumes(long_corpus, tmp_path):
     source, unbroken = long_corpus
     process = start_until_a_batch_is_saved(source, tmp_path)
@@ -229,6 +230,7 @@ def test_a_killed_build_resumes(long_corpus, tmp_path):
     assert_same_tables(malmoi.load(tmp_path), unbroken)
 
 
+@pytest.mark.slow
 def test_a_build_survives_the_death_of_kiwi(long_corpus, tmp_path):
     source, unbroken = long_corpus
     process = start_until_a_batch_is_saved(source, tmp_path)

@@ -66,6 +66,7 @@ def test_search_matches_wholes_parts_and_spacing(build_texts):
     assert found("뀨뛟쁗") == found("") == []
 
 
+@pytest.mark.slow
 def test_a_document_is_a_hit_for_its_own_text(build_texts):
     texts = pd.read_parquet(shared_data("reviews.parquet"))["text"].dropna()[::200].tolist()
     built = build_texts(texts, only="tfidf,rewrite")
@@ -171,6 +172,7 @@ def test_lda_is_two_lines_away(sample, gensim):
     assert list(next(iter(corpus))) == dictionary.doc2bow(term_lists(sample)[0])
 
 
+@pytest.mark.slow
 def test_search_beats_bm25s_on_korquad(tmp_path):
     articles = json.loads(shared_data("KorQuAD_v1.0_dev.json").read_text(encoding="utf-8"))["data"]
     paragraphs = [paragraph for article in articles for paragraph in article["paragraphs"]]
