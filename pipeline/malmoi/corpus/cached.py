@@ -53,7 +53,7 @@ def _by_shard(texts: Stash, cache: Cache, context: Context) -> Spill:
 
     spill = context.spill(len(shard_ends))
     for number, path in enumerate(sizes):
-        docs = docs_by_row[bounds[number] : bounds[number + 1]].astype(np.int32)
+        docs = np.sort(docs_by_row[bounds[number] : bounds[number + 1]]).astype(np.int32)
         if not len(docs):
             continue
         batch = cache.read(path, *FIELDS)

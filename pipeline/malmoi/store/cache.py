@@ -4,9 +4,11 @@ import re
 import tempfile
 import uuid
 from collections.abc import Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
@@ -19,6 +21,7 @@ from malmoi.support.files import replacing
 KEYS_TABLE = "cache_keys"
 
 _MEMORY = 50_000_000  # bytes of keys that pruning holds at once
+_THREADS = 4  # that rewrite a batch each
 _BATCH = re.compile(r"[0-9a-f]{32}\.parquet")
 
 
@@ -79,10 +82,9 @@ class Cache:
         with tempfile.TemporaryDirectory(dir=self._drafts) as scratch:
             spill = Spill(Path(scratch), _MEMORY, PARTS)
             is_needed = positions_among(self.keys(sizes), keys, spill) >= 0
-        start = 0
-        for path, size in sizes.items():
-            self._retain_rows(path, is_needed[start : start + size])
-            start += size
+        by_batch = np.split(is_needed, np.cumsum(list(sizes.values()), dtype=np.int64))
+        with ThreadPoolExecutor(_THREADS) as threads:
+            list(threads.map(self._retain_rows, sizes, by_batch))
 
     def _retain_rows(self, path: Path, is_needed: Array) -> None:
         if is_needed.all():

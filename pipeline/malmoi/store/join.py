@@ -18,7 +18,7 @@ def positions_among(
     """Where each key first stands among the others, or -1. Keys are hashes of a fixed size."""
     other_rows = _add(others, spill, first_row=0)
     positions = np.full(_add(keys, spill, first_row=other_rows), -1, np.int32)
-    for group in spill.groups():
+    for group in spill.unsorted_groups():
         row = group["row"].to_numpy()
         is_other = row < other_rows
         found = pc.index_in(group["key"].filter(~is_other), group["key"].filter(is_other))

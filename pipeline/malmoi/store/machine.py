@@ -55,6 +55,11 @@ class Machine:
     def stages_at_once(self) -> int:
         return max(1, min(self.workers, self.memory // _MEMORY_PER_STAGE))
 
+    def is_short_of_memory(self) -> bool:
+        import psutil
+
+        return bool(psutil.Process().memory_info().rss > self.memory / 4)
+
     def shared(self) -> "Machine":
         """What each of them gets. All have every core, so that the last one left still fills them."""
         return replace(self, memory=self.memory // self.stages_at_once)

@@ -178,7 +178,7 @@ class Run:
             output.notes = context.notes
             output.seconds = round(time.perf_counter() - started, 3)
             self.folder.keep(output, draft)
-        if output.seconds > _SECONDS_WORTH_TIDYING:
+        if output.seconds > _SECONDS_WORTH_TIDYING and self.machine.is_short_of_memory():
             give_back_memory()
         return output
 

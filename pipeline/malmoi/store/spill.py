@@ -29,7 +29,8 @@ class Spill:
         self._waiting.append((table, part))
         self._waiting_bytes += table.nbytes
         if self._waiting_bytes > self._memory:
-            run, bounds = self._sorted_run()
+            # One long run, since every group is read from every run.
+            run, bounds = self._sorted(*self._take_waiting())
             self._runs.append((self._write(run), bounds))
 
     def groups(
@@ -39,8 +40,11 @@ class Spill:
 
         A part's rows keep the order in which they came. Tables with other columns get nulls for them.
         """
+        if one_by_one and not self._runs:  # tables that came in order then need no copy
+            self._runs = [self._sorted(table, part) for table, part in self._waiting]
+            self._waiting = []
         if self._waiting:
-            self._runs.append(self._sorted_run())
+            self._runs.append(self._sorted(*self._take_waiting()))
         sizes = np.ones(self._parts, np.int64) if one_by_one else self._bytes.astype(np.int64)
         groups = list(slices_by_size(sizes, 1 if one_by_one else size or self._memory))
         group_bytes = np.array([self._bytes[parts].sum() for parts in groups], np.int64)
@@ -65,13 +69,12 @@ class Spill:
         self._waiting_bytes = 0
         return pa.concat_tables(tables, promote_options="default"), np.concatenate(parts)
 
-    def _sorted_run(self) -> tuple[pa.Table, Array]:
-        """One long run, since every group is read from every run."""
-        table, part = self._take_waiting()
+    def _sorted(self, table: pa.Table, part: Array) -> tuple[pa.Table, Array]:
         table = table.combine_chunks()
         part = part.astype(np.min_scalar_type(self._parts))  # small ones sort faster
-        bounds = offsets_of(np.bincount(part, minlength=self._parts))
-        return table.take(np.argsort(part, kind="stable")), bounds
+        if (part[1:] < part[:-1]).any():
+            table = table.take(np.argsort(part, kind="stable"))
+        return table, offsets_of(np.bincount(part, minlength=self._parts))
 
     def _read(self, groups: list[slice]) -> Iterator[pa.Table]:
         """Opens each run once for all these groups."""

@@ -1,15 +1,19 @@
 """The strings that keep standing alone or before a particle, from the text alone."""
 
+from functools import partial
+
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from malmoi.corpus.learning.cut import Joined
 from malmoi.corpus.learning.runs import NO_TAIL, TAIL_LIST, code_points, runs_in, splits_of
+from malmoi.store.machine import Machine
 from malmoi.store.spill import Spill
 from malmoi.support.arrays import count_distinct
 
 PARTS = 256  # by first syllable, so that a word meets all its forms in one part
+_GROUP_BYTES = 4_000_000
 
 _CASES = sorted({tail.case for tail in TAIL_LIST})  # the first is "", for none
 # By tail. The last entry serves NO_TAIL.
@@ -35,28 +39,32 @@ class Candidates:
         self._spill.add(counted.drop_columns("part"), counted["part"].to_numpy())
         self.runs += int(counted["count"].to_numpy().sum())
 
-    def table(self, least: int) -> pa.Table:
+    def table(self, least: int, machine: Machine) -> pa.Table:
         """In the order of `word`: its `count`, how often it is `bare` or `cased`, and in how many `cases`."""
-        tables = [self._of_group(group, least) for group in self._spill.groups()]
+        groups = self._spill.groups(_GROUP_BYTES)
+        tables, objects = zip(*machine.map(partial(_of_group, least), groups), strict=True)
+        self.objects = sum(objects)
         return pa.concat_tables(tables).sort_by("word").combine_chunks()
 
-    def _of_group(self, group: pa.Table, least: int) -> pa.Table:
-        runs = group.group_by("run").aggregate([("count", "sum")])
-        splits = splits_of(runs["run"].combine_chunks())
-        count = runs["count_sum"].to_numpy()[splits["run"].to_numpy()]
-        tail = splits["tail"].to_numpy()
-        self.objects += int(count[_IS_OBJECT[tail]].sum())
 
-        words = splits["word"].combine_chunks().dictionary_encode()
-        word = words.indices.to_numpy().astype(np.int64)
-        size = len(words.dictionary)
-        case = _CASE_OF_TAIL[tail]
-        word_cases, _ = count_distinct((word * len(_CASES) + case)[case > 0])
-        columns = {
-            "word": words.dictionary,
-            "count": np.bincount(word, count, size).astype(np.int64),
-            "bare": np.bincount(word, count * (tail == NO_TAIL), size).astype(np.int64),
-            "cased": np.bincount(word, count * (case > 0), size).astype(np.int64),
-            "cases": np.bincount(word_cases // len(_CASES), minlength=size),
-        }
-        return pa.table(columns).filter(pc.field("count") >= least)
+def _of_group(least: int, group: pa.Table) -> tuple[pa.Table, int]:
+    """Its candidates, and how many of its runs are objects."""
+    runs = group.group_by("run").aggregate([("count", "sum")])
+    splits = splits_of(runs["run"].combine_chunks())
+    count = runs["count_sum"].to_numpy()[splits["run"].to_numpy()]
+    tail = splits["tail"].to_numpy()
+    objects = int(count[_IS_OBJECT[tail]].sum())
+
+    words = splits["word"].combine_chunks().dictionary_encode()
+    word = words.indices.to_numpy().astype(np.int64)
+    size = len(words.dictionary)
+    case = _CASE_OF_TAIL[tail]
+    word_cases, _ = count_distinct((word * len(_CASES) + case)[case > 0])
+    columns = {
+        "word": words.dictionary,
+        "count": np.bincount(word, count, size).astype(np.int64),
+        "bare": np.bincount(word, count * (tail == NO_TAIL), size).astype(np.int64),
+        "cased": np.bincount(word, count * (case > 0), size).astype(np.int64),
+        "cases": np.bincount(word_cases // len(_CASES), minlength=size),
+    }
+    return pa.table(columns).filter(pc.field("count") >= least), objects

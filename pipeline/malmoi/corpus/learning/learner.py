@@ -55,7 +55,7 @@ def _verdicts(
 ) -> Iterator[tuple[str, Verdict]]:
     runs = candidates.runs
     least = 3 if runs < _SMALL else 5
-    table = candidates.table(least)
+    table = candidates.table(least, machine)
     counts = dict(zip(table["word"].to_pylist(), table["count"].to_pylist(), strict=True))
     has_particles = candidates.objects >= _LEAST_OBJECTS * runs
     if has_particles:  # most candidates are inflections, and need no closer look

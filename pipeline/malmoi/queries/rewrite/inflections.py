@@ -30,7 +30,7 @@ def inflections(tables: Tables, context: Context) -> pa.Table:
     for counted in chain([stems], context.machine.map(_written, tables["letters"].shards())):
         spill.add(counted, _parts(counted["word"]))
     commonest = stems[:0]
-    for group in spill.groups():
+    for group in spill.unsorted_groups():
         summed = group.group_by("word").aggregate([("count", "sum")])
         summed = pa.table({"word": summed["word"], "count": summed["count_sum"]})
         commonest = _commonest(pa.concat_tables([commonest, summed]))
