@@ -2,7 +2,7 @@
 
 python benchmarks/large_file.py [GIGABYTES [BUDGET]]
 
-Its tokens are those of the reviews, shuffled, in lines as long as the reviews.
+Its tokens are the reviews' morphemes, shuffled, in rows as long as their sentences.
 """
 
 import sys
@@ -13,24 +13,31 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
-import pyarrow.parquet as pq
 
-from common import DATA, report, run_malmoi
+import malmoi
+from common import DATA, WORK, report, run_malmoi
+
+
+def review_tokens():
+    """A list for each sentence."""
+    path = WORK / "review-tokens.txt"
+    if not path.exists():
+        built = malmoi.build(
+            DATA / "reviews.parquet", out=WORK / "reviews", id="id", only="morphemes"
+        )
+        built.export("tokens", path)
+    return pc.utf8_split_whitespace(path.read_text(encoding="utf-8").splitlines())
 
 
 def write_shuffled(path, size):
-    texts = pq.read_table(DATA / "reviews.parquet")["text"].drop_null().combine_chunks()
-    lines = pc.utf8_split_whitespace(pc.replace_substring_regex(texts, "[^가-힣]+", " "))
-    tokens = lines.flatten().cast(pa.string())
+    lines = review_tokens()
+    tokens = lines.flatten()
     random = np.random.default_rng(0)
     with pyarrow.csv.CSVWriter(path, pa.schema({"text": pa.string()})) as file:
         while True:
             shuffled = tokens.take(random.permutation(len(tokens)))
             shuffled_lines = pc.binary_join(pa.ListArray.from_arrays(lines.offsets, shuffled), " ")
-            rows = pa.table({"text": shuffled_lines})
-            for batch in rows.filter(pc.match_substring_regex(shuffled_lines, r"\S")).to_batches(
-                10_000
-            ):
+            for batch in pa.table({"text": shuffled_lines}).to_batches(10_000):
                 file.write(batch)
                 if path.stat().st_size >= size:
                     return

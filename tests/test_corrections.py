@@ -2,6 +2,8 @@
 
 import json
 import re
+import sqlite3
+from contextlib import closing
 
 import pandas as pd
 import pyarrow.parquet as pq
@@ -159,3 +161,27 @@ def test_the_example_in_the_guide(tmp_path):
         built = malmoi.build(recipe, only="documents")
     assert pairs(built) == [("1", "방이 깨끗하고 넓어요")]
     assert json.dumps(malmoi.diff(built.path)["ids"]) in guide
+
+
+@pytest.mark.parametrize("name", ["2027-01-02", "removals"])
+def test_a_file_corrects_a_database_whatever_its_name(read, tmp_path, name):
+    pytest.importorskip("sqlalchemy")
+    with closing(sqlite3.connect(tmp_path / "shop.db")) as database:
+        pd.DataFrame({"id": [1, 2], "text": ["가", "나"]}).to_sql("reviews", database)
+    write(tmp_path, **{name: "id,deleted\n2,true\n"})
+    sources = [tmp_path / f"{name}.csv", f"sqlite:///{tmp_path}/shop.db"]
+    query = {"documents.query": "SELECT id, text FROM reviews"}
+    assert pairs(read(sources, id="id", settings=LATEST | DELETING | query)) == [("1", "가")]
+
+
+def test_a_file_of_ids_alone_is_not_taken_for_texts(read, tmp_path):
+    write(tmp_path, day1="id,text,deleted\n1,가,\n2,나,\n", day2="id\n2\n")
+    with pytest.raises(malmoi.InputError, match='add a column "deleted"'):
+        read(tmp_path, id="id", settings=LATEST | DELETING)
+
+
+def test_a_file_of_deletions_adds_no_column(read, tmp_path):
+    header = "id,body,deleted\n"
+    write(tmp_path, day1=header + "1,가 나,\n2,다 라,\n", day2=header + "2,,true\n")
+    built = read(tmp_path, id="id", text="body", settings=LATEST | DELETING)
+    assert built.stored("documents").columns == ["doc", "id", "text", "label", "deleted"]

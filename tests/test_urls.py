@@ -58,3 +58,9 @@ def test_a_misplaced_url_shows_no_credentials(tmp_path, url):
 def test_the_command_shows_no_credentials(tmp_path):
     result = run("build", SAMPLE, "--out", tmp_path, "--set", DATABASE, "--json")
     assert result.returncode == 2 and not SECRET.search(result.stdout + result.stderr)
+
+
+def test_a_url_without_its_scheme_shows_no_password(tmp_path):
+    with pytest.raises(malmoi.InputError, match="does not exist") as error:
+        malmoi.build("reader:hunter2@db.example/shop", out=tmp_path)
+    assert "hunter2" not in str(error.value)

@@ -146,7 +146,8 @@ class _Job:
         settings = cast(DocumentsSettings, self.recipe.stages["documents"])
         downloads = Downloads(self.run.folder.path / "downloads", scratch, is_read_only=is_dry_run)
         remote = remote_sources(self.urls, settings, downloads, scratch, self.run.watcher.warned)
-        return sorted([*self.local_sources, *remote], key=lambda source: source.name)
+        # A later source corrects an earlier one. The query's name comes before s3://.
+        return [*sorted(remote, key=lambda source: source.name), *self.local_sources]
 
     def stages(self, sources: list[Source]) -> list[Stage[Any]]:
         return stages(sources, known_crashes(self.run.folder.cache))

@@ -56,10 +56,10 @@ def build(
     workers: Annotated[int | None, typer.Option(metavar="N", help="Default: all cores.")] = None,
     memory: Annotated[
         str | None,
-        typer.Option(metavar="SIZE", help="Such as 2GB. Default: half of the machine's."),
+        typer.Option(metavar="SIZE", help="Such as 2GB. Default: half of what is allowed."),
     ] = None,
     cluster: Annotated[
-        str | None, typer.Option(metavar="ADDRESS", help="Analyse on this Dask cluster.")
+        str | None, typer.Option(metavar="ADDRESS", help="Work on shards on this Dask cluster.")
     ] = None,
     dry_run: Annotated[
         bool, typer.Option("--dry-run", help="Only show what would be built, and why.")

@@ -4,7 +4,7 @@ import zipfile
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import partial
+from functools import lru_cache, partial
 from pathlib import Path, PurePosixPath
 from typing import IO, NamedTuple
 
@@ -35,20 +35,26 @@ def is_hidden(name: str) -> bool:
 
 def members_of(path: Path) -> list[Member]:
     with _naming_faults(path):
-        archive = zipfile.ZipFile(path)  # stays open for its members, and closes with the last
+        archive = _opened(path, path.stat().st_mtime_ns)
     members = []
     for info in archive.infolist():
         name = info.filename
         if not info.flag_bits & _NAME_IS_UTF8:  # Korean Windows writes CP949, and macOS UTF-8
             name = decode(name.encode("cp437"), f"A name in {path}")
         if not info.is_dir() and not any(map(is_hidden, PurePosixPath(name).parts)):
-            members.append(Member(name, partial(_open, archive, info, path)))
+            members.append(Member(name, partial(_open, info, path)))
     return members
 
 
+@lru_cache(maxsize=1)
+def _opened(path: Path, modified: int) -> zipfile.ZipFile:
+    """Members are read one after another, and there may be more archives than may be open."""
+    return zipfile.ZipFile(path)
+
+
 @contextmanager
-def _open(archive: zipfile.ZipFile, info: zipfile.ZipInfo, path: Path) -> Iterator[IO[bytes]]:
-    with _naming_faults(path), archive.open(info) as file:
+def _open(info: zipfile.ZipInfo, path: Path) -> Iterator[IO[bytes]]:
+    with _naming_faults(path), _opened(path, path.stat().st_mtime_ns).open(info) as file:
         yield file
 
 

@@ -15,7 +15,7 @@ from malmoi.inputs.archives import is_hidden
 from malmoi.inputs.urls import without_credentials
 
 _URL = re.compile(
-    r"s3://(?:(?P<key>[^:/@]+):(?P<secret>.+)@)?(?P<bucket>[\w.-]+)(?:/(?P<path>.*))?",
+    r"s3://(?:(?P<key>[^:/@]+):(?P<secret>[^@]+)@)?(?P<bucket>[\w.-]+)(?:/(?P<path>.*))?",
     re.IGNORECASE,
 )
 _WILDCARD = re.compile(r"[*?[]")

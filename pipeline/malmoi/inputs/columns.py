@@ -71,6 +71,8 @@ class DocumentColumns:
         used = {self.roles.get("id"), self.roles.get("label")}
         if len(self._texts) == 1:
             used.update(self._texts)
+        if not self._texts:  # there are only deletions so far, and any other column may be the text
+            used.update(set(table.column_names) - set(self.roles.values()))
         for name in table.column_names:
             if name not in used:
                 kept = name
@@ -92,6 +94,12 @@ class DocumentColumns:
     def _choose_texts(self, *, are_all_deleted: bool) -> None:
         """And refuse a table that lacks a column. Deletions need only their ids."""
         sample = self._sample
+        has_only_ids = sample.table.column_names == [self.roles.get("id")]
+        if has_only_ids and "deleted" in self._named:
+            raise InputError(
+                f"{self._source} holds only ids. To delete those documents, "
+                f'add a column "{self._named["deleted"]}" with true in every row.'
+            )
         if not are_all_deleted:
             others = np.flatnonzero(pc.invert(self._deletions(sample.table))).tolist()
             telling = taken(sample, others) if others else sample

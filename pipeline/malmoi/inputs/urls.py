@@ -11,6 +11,7 @@ HIDDEN = "***"
 _SCHEME = re.compile(r"\s*([A-Za-z][\w+.-]+)://")
 # One slash will do: that is what is left of a URL that was taken for a path.
 _AFTER_SCHEME = re.compile(r"(?<=\w\w:/)(/?)(?:[^/\s]*:.*@|[^/\s]*@|[^/\s:]*:(?!\d))\S*", re.DOTALL)
+_WITHOUT_SCHEME = re.compile(r"[^\s:/]+:[^\s/]\S*@\S*")
 _SECRET_OPTION = re.compile(
     r"((?:password|passwd|pwd|secret|token)\w*=)(?:'.*'|\S+)", re.IGNORECASE
 )
@@ -27,6 +28,7 @@ def without_credentials(message: str, secrets: Iterable[str | None] = ()) -> str
     for secret in sorted(filter(None, secrets), key=len, reverse=True):
         message = re.sub(rf"(?<!\w){re.escape(secret)}(?!\w)", HIDDEN, message)
     message = _AFTER_SCHEME.sub(rf"\1{HIDDEN}", message)
+    message = _WITHOUT_SCHEME.sub(HIDDEN, message)
     return _SECRET_OPTION.sub(rf"\1{HIDDEN}", message)
 
 

@@ -7,10 +7,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from malmoi.corpus.groups import columns_for, groups_of
 from malmoi.corpus.term_ids import TermIds, term_id_shards
 from malmoi.store.stage import Context
-from malmoi.store.tables import MemoryTable, Table, Tables
+from malmoi.store.tables import Table, Tables
 from malmoi.support.arrays import Array
 
 MOST_ROWS_HELD = 20_000_000  # of a table that a model answers from
@@ -85,20 +84,3 @@ def tracked_shards(tables: Tables, context: Context) -> Iterator[TermIds]:
     """The terms as ids. Going through them reports the stage's progress."""
     shards = term_id_shards(tables)
     return context.tracked(shards, tables["terms"].rows, lambda shard: len(shard.term))
-
-
-def groups_by_shard(documents: Table, by: str) -> tuple[pa.Array, Array]:
-    """As `groups_of`, without holding every document's value as a string."""
-    columns = [name for name in columns_for(by) if name in documents.columns]
-    if columns and documents.rows:
-        shards = (groups_of(MemoryTable(shard), by) for shard in documents.shards(*columns))
-    else:
-        shards = (groups_of(table, by) for table in [documents])  # names what is missing
-    found = [(pa.array(names, pa.large_string()), groups) for names, groups in shards]
-    names = pa.chunked_array([own for own, _ in found]).unique().sort()
-    numbers = pc.index_in(pa.chunked_array([own for own, _ in found]), value_set=names).to_numpy()
-    group_of = []
-    for own, groups in found:
-        group_of.append(np.append(numbers[: len(own)], np.int32(-1))[groups])
-        numbers = numbers[len(own) :]
-    return names, np.concatenate(group_of)

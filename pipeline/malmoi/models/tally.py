@@ -38,7 +38,7 @@ class Tally:
         return self._machine.map(partial(_summed, least), _groups(self._spill))
 
 
-def in_order(
+def sorted_by_key(
     batches: Iterable[Counted], most_by_first: Array, context: Context
 ) -> Iterator[tuple[Array, Array, Array]]:
     """First id, second id and count, sorted. `most_by_first` bounds the keys that each first id has."""

@@ -1,7 +1,6 @@
 """Work that is saved as a stage goes, so that neither a later night nor a killed run repeats it."""
 
 import re
-import tempfile
 import uuid
 from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -79,9 +78,8 @@ class Cache:
     def retain(self, keys: Iterable[pa.ChunkedArray]) -> None:
         """Drop the rows with other keys."""
         sizes: dict[Path, int] = {}
-        with tempfile.TemporaryDirectory(dir=self._drafts) as scratch:
-            spill = Spill(Path(scratch), _MEMORY, PARTS)
-            is_needed = positions_among(self.keys(sizes), keys, spill) >= 0
+        spill = Spill(self._drafts, _MEMORY, PARTS)
+        is_needed = positions_among(self.keys(sizes), keys, spill) >= 0
         by_batch = np.split(is_needed, np.cumsum(list(sizes.values()), dtype=np.int64))
         with ThreadPoolExecutor(_THREADS) as threads:
             list(threads.map(self._retain_rows, sizes, by_batch))

@@ -3,31 +3,32 @@
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Executor
 from contextlib import contextmanager
-from functools import cache, partial
-from importlib.metadata import version
+from functools import partial
 
 from malmoi.errors import InputError, MalmoiError
+from malmoi.support.optional import installed_version
 
 _SECONDS_TO_CONNECT = 10
 _SECONDS_FOR_A_WORKER = 60
-
-
-_version = cache(version)
 
 
 def with_same_versions[Item, Result](
     function: Callable[[Item], Result], libraries: Iterable[str]
 ) -> Callable[[Item], Result]:
     """A worker with other versions would give other tables under the same fingerprint."""
-    return partial(_checked, {name: _version(name) for name in ("malmoi", *libraries)}, function)
+    return partial(
+        _checked, {name: installed_version(name) for name in ("malmoi", *libraries)}, function
+    )
 
 
 def _checked[Item, Result](
     expected: dict[str, str], function: Callable[[Item], Result], item: Item
 ) -> Result:
     for name, wanted in expected.items():
-        if _version(name) != wanted:
-            raise MalmoiError(f"A Dask worker has {name} {_version(name)}. Install {wanted} there.")
+        if installed_version(name) != wanted:
+            raise MalmoiError(
+                f"A Dask worker has {name} {installed_version(name)}. Install {wanted} there."
+            )
     return function(item)
 
 

@@ -18,6 +18,7 @@ from malmoi.store.cluster import on_cluster, with_same_versions
 
 _MEMORY_PER_STAGE = 2_000_000_000
 _MEMORY_PER_ITEM = 500_000_000  # of the budget; working on a shard takes up to a third of that
+_MEMORY_PER_WAITING_ITEM = 100_000_000  # while a cluster works on it
 
 
 def all_cores() -> int:
@@ -61,7 +62,7 @@ class Machine:
         return bool(psutil.Process().memory_info().rss > self.memory / 4)
 
     def shared(self) -> "Machine":
-        """What each of them gets. All have every core, so that the last one left still fills them."""
+        """What each of them gets. The cores are not divided, so that the last one left can use them all."""
         return replace(self, memory=self.memory // self.stages_at_once)
 
     def map[Item, Result](
@@ -77,15 +78,12 @@ class Machine:
         if self.cluster:
             function = with_same_versions(function, self.libraries)
         with on_cluster(self.cluster) if self.cluster else self._on_threads() as (executor, slots):
-            yield from in_order(executor, function, items, ahead=min(slots, self._most_items) + 1)
-
-    @property
-    def _most_items(self) -> int:
-        return max(1, self.memory // _MEMORY_PER_ITEM)
+            ahead = min(slots, self.memory // _MEMORY_PER_WAITING_ITEM) + 1
+            yield from in_order(executor, function, items, ahead)
 
     @contextmanager
     def _on_threads(self) -> Iterator[tuple[Executor, int]]:
-        threads = min(self.workers, self._most_items)
+        threads = max(1, min(self.workers, self.memory // _MEMORY_PER_ITEM))
         with ThreadPoolExecutor(threads) as executor:
             yield executor, threads
 

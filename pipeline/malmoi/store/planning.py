@@ -1,8 +1,6 @@
 """Works out a stage's fingerprint before it runs, and why it differs from the live build's."""
 
 from collections.abc import Collection, Mapping, Sequence
-from functools import cache
-from importlib.metadata import version
 from typing import Any
 
 from malmoi.settings import Settings
@@ -10,8 +8,7 @@ from malmoi.store.digest import fingerprint
 from malmoi.store.manifest import Output, TableRecord
 from malmoi.store.stage import Stage
 from malmoi.support.files import checksum
-
-_version = cache(version)  # each look-up searches the installed packages
+from malmoi.support.optional import installed_version
 
 
 def plan(stage: Stage[Any], settings: Settings, outputs: Mapping[str, Output]) -> Output | None:
@@ -68,7 +65,7 @@ def with_needs(stages: Sequence[Stage[Any]], names: Collection[str]) -> set[str]
 
 
 def _own_part(stage: Stage[Any], settings: Settings) -> dict[str, Any]:
-    libraries = {library: _version(library) for library in stage.libraries}
+    libraries = {library: installed_version(library) for library in stage.libraries}
     libraries |= {path.name: checksum(path) for path in stage.data_files}
     return {
         "version": stage.version,

@@ -22,7 +22,7 @@ from malmoi.store.planning import has_same_inputs, own_changes, plan, with_needs
 from malmoi.store.progress import StageResult, Watcher
 from malmoi.store.pruning import drop_unfinished, prune
 from malmoi.store.schedule import Schedule, needs_of
-from malmoi.store.stage import Context, Skip, Stage
+from malmoi.store.stage import Batches, Context, Skip, Stage
 from malmoi.store.tables import StoredTable, Tables
 from malmoi.store.writer import write_tables
 
@@ -170,7 +170,9 @@ class Run:
             context = Context(open_cache, scratch, machine, progress, counts=self.counts)
             context.earlier = self._earlier_tables(stage, settings) if stage.reuses else {}
             try:
-                output.tables = write_tables(stage.batches(tables, settings, context), draft)
+                output.tables = write_tables(
+                    _checked(stage.batches(tables, settings, context), check), draft
+                )
             except Skip as skip:
                 output.skipped = str(skip)
                 for unfinished in draft.iterdir():
@@ -197,6 +199,12 @@ class Run:
         """A watcher is called by one thread at a time."""
         with self._telling:
             method(*arguments)
+
+
+def _checked(batches: Batches, check: Callable[[], None]) -> Batches:
+    for batch in batches:
+        check()
+        yield batch
 
 
 @contextmanager

@@ -4,7 +4,7 @@ import sys
 import threading
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from importlib import import_module
 from typing import Any
 
@@ -59,12 +59,20 @@ class Schedule:
             import_module(library)
         usual = sys.getswitchinterval()
         sys.setswitchinterval(_SWITCH_SECONDS)
-        with ThreadPoolExecutor(count, thread_name_prefix="malmoi-stage") as threads:
-            try:
-                yield threads
-            finally:
-                self._failed.set()  # for those that are still running
-                sys.setswitchinterval(usual)
+        threads = ThreadPoolExecutor(count, thread_name_prefix="malmoi-stage")
+        try:
+            yield threads
+        finally:
+            self._failed.set()  # for those that are still running
+            _wait_for(threads)
+            sys.setswitchinterval(usual)
+
+
+def _wait_for(threads: ThreadPoolExecutor) -> None:
+    """Even after another Ctrl-C: the folder's lock must outlast whatever writes to it."""
+    while True:
+        with suppress(KeyboardInterrupt):
+            return threads.shutdown()
 
 
 def needs_of(stages: Sequence[Stage[Any]], settings: Mapping[str, Any]) -> dict[str, set[str]]:

@@ -1,12 +1,12 @@
 """Sorts more rows than fit in memory into numbered parts, through a scratch folder."""
 
-import uuid
 from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
 
+from malmoi.store.stash import write_scratch
 from malmoi.support.arrays import Array, offsets_of, slices_by_size
 
 
@@ -31,11 +31,9 @@ class Spill:
         if self._waiting_bytes > self._memory:
             # One long run, since every group is read from every run.
             run, bounds = self._sorted(*self._take_waiting())
-            self._runs.append((self._write(run), bounds))
+            self._runs.append((write_scratch(run, self._scratch), bounds))
 
-    def groups(
-        self, size: int | None = None, *, one_by_one: bool = False, keep: bool = False
-    ) -> Iterator[pa.Table]:
+    def groups(self, size: int | None = None, *, one_by_one: bool = False) -> Iterator[pa.Table]:
         """The rows of whole parts, in the order of the parts, and about `size` bytes at a time.
 
         A part's rows keep the order in which they came. Tables with other columns get nulls for them.
@@ -50,11 +48,10 @@ class Spill:
         group_bytes = np.array([self._bytes[parts].sum() for parts in groups], np.int64)
         for at_once in slices_by_size(group_bytes, self._memory):
             yield from self._read(groups[at_once])
-        if not keep:  # for another pass
-            for run, _ in self._runs:
-                if isinstance(run, Path):
-                    run.unlink()
-            self._runs = []
+        for run, _ in self._runs:
+            if isinstance(run, Path):
+                run.unlink()
+        self._runs = []
 
     def unsorted_groups(self) -> Iterator[pa.Table]:
         """Like `groups`, but a group's rows may come in any order. That saves sorting what fits in memory."""
@@ -87,12 +84,6 @@ class Spill:
             pieces = [rows[bounds[parts.start] : bounds[parts.stop]] for rows, bounds in runs]
             if any(map(len, pieces)):
                 yield pa.concat_tables(pieces, promote_options="default")
-
-    def _write(self, piece: pa.Table) -> Path:
-        path = self._scratch / f"{uuid.uuid4().hex}.arrow"
-        with pa.OSFile(str(path), "wb") as file, pa.ipc.new_file(file, piece.schema) as writer:
-            writer.write_table(piece)
-        return path
 
 
 def _rows(piece: pa.Table | Path, start: int, stop: int) -> pa.Table:

@@ -14,10 +14,7 @@ class Stash:
         self.sizes: list[int] = []  # each table's rows
 
     def append(self, table: pa.Table) -> None:
-        path = self._scratch / f"{uuid.uuid4().hex}.arrow"
-        with pa.OSFile(str(path), "wb") as file, pa.ipc.new_file(file, table.schema) as writer:
-            writer.write_table(table.combine_chunks())
-        self._paths.append(path)
+        self._paths.append(write_scratch(table.combine_chunks(), self._scratch))
         self.sizes.append(len(table))
 
     def __iter__(self) -> Iterator[pa.Table]:
@@ -25,3 +22,10 @@ class Stash:
         for path in self._paths:
             with pa.memory_map(str(path)) as file:
                 yield pa.ipc.open_file(file).read_all()
+
+
+def write_scratch(table: pa.Table, scratch: Path) -> Path:
+    path = scratch / f"{uuid.uuid4().hex}.draft"
+    with pa.OSFile(str(path), "wb") as file, pa.ipc.new_file(file, table.schema) as writer:
+        writer.write_table(table)
+    return path

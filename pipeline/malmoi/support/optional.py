@@ -1,8 +1,12 @@
-"""Libraries that an install may lack."""
+"""The libraries of this install."""
 
+from functools import cache
+from importlib.metadata import version
 from importlib.util import find_spec
 
 from malmoi.errors import InputError
+
+installed_version = cache(version)  # each look-up searches the installed packages
 
 
 def require_gensim(what: str, otherwise: str) -> None:

@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 
 from malmoi.models.lm.tokens import token_column
 from malmoi.store.tables import Tables
-from malmoi.support.arrays import Array, codes_and_values, slices_by_size
+from malmoi.support.arrays import Array, codes_and_values, numbered, slices_by_size
 from malmoi.support.scratch_array import ScratchArray
 
 BLOCK = 400_000  # tokens that are in memory at once
@@ -24,9 +24,7 @@ class Morphemes:
             labelled = shard.filter(is_labelled[shard["doc"].to_numpy()])
             if len(labelled):
                 codes, distinct = codes_and_values(token_column(labelled))
-                texts = distinct.to_pylist()
-                numbers = [number_of.setdefault(text, len(number_of)) for text in texts]
-                self._numbers.append(np.array(numbers, np.int32)[codes])
+                self._numbers.append(numbered(distinct.to_pylist(), number_of)[codes])
                 doc = labelled["doc"].to_numpy()
                 self.sizes[doc[0] : doc[-1] + 1] = np.bincount(doc - doc[0])
         met = pa.array(list(number_of), pa.string())

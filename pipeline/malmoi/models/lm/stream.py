@@ -11,7 +11,7 @@ from malmoi.models.lm.settings import Unit
 from malmoi.models.lm.tokens import MARKS, between_marks, token_shards
 from malmoi.models.lm.workspace import Tape, Workspace
 from malmoi.store.tables import Tables
-from malmoi.support.arrays import Array, codes_and_values
+from malmoi.support.arrays import Array, codes_and_values, numbered
 
 
 @dataclass(frozen=True)
@@ -33,8 +33,8 @@ def token_stream(tables: Tables, unit: Unit, workspace: Workspace) -> Stream:
     frequency = np.zeros(len(MARKS), np.int64)
     for shard in token_shards(tables, unit, workspace.machine.map):
         codes, texts = codes_and_values(shard.text)
-        known = [number_of.setdefault(text, len(number_of)) for text in texts.to_pylist()]
-        numbers = between_marks(np.array(known, np.int32).take(codes), shard.begins_sentence)
+        known = numbered(texts.to_pylist(), number_of)
+        numbers = between_marks(known.take(codes), shard.begins_sentence)
         tape.append(numbers)
         earlier = frequency
         frequency = np.bincount(numbers, minlength=len(number_of))

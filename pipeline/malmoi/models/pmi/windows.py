@@ -9,7 +9,7 @@ import numpy as np
 from malmoi.corpus.term_ids import TermIds
 from malmoi.models.pmi.pairs import Pairs
 from malmoi.models.shards import tracked_shards
-from malmoi.models.tally import Counted, Tally, in_order
+from malmoi.models.tally import Counted, Tally, sorted_by_key
 from malmoi.store.stage import Context
 from malmoi.store.tables import Tables
 from malmoi.support.arrays import Array, changes, count_distinct
@@ -42,7 +42,7 @@ def within_window(
         events[:] = events.sum(axis=0)
     most_pairs = np.minimum(events[0] // min_count, terms)
     as_a, as_b = events.astype(np.float64)
-    for a, b, count in in_order(frequent, most_pairs, context):
+    for a, b, count in sorted_by_key(frequent, most_pairs, context):
         yield Pairs(a, b, count, as_a, as_b, as_a.sum())
 
 

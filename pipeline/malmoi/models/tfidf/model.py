@@ -10,11 +10,12 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from malmoi.corpus.groups import groups_of
 from malmoi.corpus.language import Texts, as_list
 from malmoi.corpus.slots import Slots
 from malmoi.errors import InputError, hint
 from malmoi.models.model import Queries
-from malmoi.models.shards import Lookup, can_be_held, groups_by_shard
+from malmoi.models.shards import Lookup, can_be_held
 from malmoi.models.tfidf.settings import TfidfSettings
 from malmoi.models.tfidf.weights import Weights
 from malmoi.store.tables import Tables
@@ -94,8 +95,7 @@ class Tfidf:
         if label is None and by is None:
             return self._heaviest(sparse.csr_matrix(overall), k)
         column = by or "label"
-        groups, group_of = groups_by_shard(self._tables["documents"], column)
-        names = groups.to_pylist()
+        names, group_of = groups_of(self._tables["documents"], column)
         if not names:
             option = "--date" if by else "--label"
             raise InputError(f"No document has a {column}. Build with {option} COL.")

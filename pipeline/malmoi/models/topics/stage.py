@@ -4,10 +4,10 @@ import numpy as np
 import pyarrow as pa
 from pydantic import Field
 
-from malmoi.corpus.groups import columns_for
+from malmoi.corpus.groups import columns_for, groups_of
 from malmoi.corpus.term_ids import term_id_field
-from malmoi.models.shards import groups_by_shard, tracked_shards
-from malmoi.models.tally import Tally, in_order
+from malmoi.models.shards import tracked_shards
+from malmoi.models.tally import Tally, sorted_by_key
 from malmoi.settings import Settings
 from malmoi.store.stage import Batches, Context, Skip, Stage
 from malmoi.store.tables import Tables
@@ -31,8 +31,8 @@ class TopicsSettings(Settings):
 
 
 def _run(tables: Tables, settings: TopicsSettings, context: Context) -> Batches:
-    names, group_of = groups_by_shard(tables["documents"], settings.by)
-    if not len(names):
+    names, group_of = groups_of(tables["documents"], settings.by)
+    if not names:
         raise Skip("no document has a label; name a column with --label COL or --set topics.by=COL")
     tally = Tally(context, most_keys=tables["terms"].rows)
     sizes = np.zeros(len(names), np.int64)
@@ -44,7 +44,7 @@ def _run(tables: Tables, settings: TopicsSettings, context: Context) -> Batches:
         raise Skip("the labelled documents hold no terms")
 
     overall = tables["vocabulary"].read("count")["count"].to_numpy()
-    for group, term, count in in_order(tally.sums(), np.minimum(sizes, len(overall)), context):
+    for group, term, count in sorted_by_key(tally.sums(), np.minimum(sizes, len(overall)), context):
         probability = (1 - settings.smoothing) * count / sizes[group]
         probability += settings.smoothing * overall[term] / overall.sum()
         yield "topics", pa.table([names.take(group), term, count, probability], COUNTS.names)

@@ -4,6 +4,7 @@ Each step makes cosines say more about meaning.
 """
 
 import threading
+from collections.abc import Iterator
 
 import numpy as np
 from threadpoolctl import threadpool_limits
@@ -13,6 +14,7 @@ from malmoi.models.vectors.subwords import SubwordIndex
 from malmoi.support.arrays import Array
 
 _BLAS = threading.Lock()  # its thread limit holds for the whole process
+_BLOCK = 100_000  # rows
 _SYLLABLE_WEIGHT = 2  # one syllable is often a whole root: 학 in 학교, 학생 and 입학
 
 
@@ -43,17 +45,28 @@ class Finish:
         if settings.whiten and len(terms) > settings.dim:
             self._whitening = _whitening_matrix(terms)
 
-    def __call__(self, vectors: Array, *, around: Array) -> Array:
+    def apply(self, vectors: Array, *, around: Array) -> Array:
+        """In place, block by block: the vectors may fill most of the memory."""
         if self._settings.center:
-            vectors = vectors - _mean(around)
-        with _BLAS, threadpool_limits(1):
-            return vectors if self._whitening is None else vectors @ self._whitening
+            vectors -= _mean(around)
+        if self._whitening is not None:
+            with _BLAS, threadpool_limits(1):
+                for block in _blocks(vectors):
+                    block[:] = block @ self._whitening
+        return vectors
+
+
+def _blocks(vectors: Array) -> Iterator[Array]:
+    return (vectors[start : start + _BLOCK] for start in range(0, len(vectors), _BLOCK))
 
 
 def _whitening_matrix(terms: Array) -> Array:
-    centred = terms - _mean(terms)
+    mean = _mean(terms)
+    scatter = np.zeros((len(mean), len(mean)))
     with _BLAS, threadpool_limits(1):  # BLAS rounds differently on more threads
-        scatter = (centred.T @ centred).astype(np.float64)
+        for block in _blocks(terms):
+            centred = block - mean
+            scatter += centred.T @ centred
         variances, directions = np.linalg.eigh(scatter)
     whitening: Array = directions / np.sqrt(1 + variances / variances.mean())
     return whitening.astype(np.float32)

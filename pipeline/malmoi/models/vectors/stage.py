@@ -24,14 +24,15 @@ from malmoi.store.stage import Batches, Context, Stage
 from malmoi.store.tables import Tables
 from malmoi.support.arrays import Array
 
-_VERSION = 7
+_VERSION = 8
+_BATCH = 100_000  # terms
 
 
 def _word2vec(tables: Tables, settings: VectorSettings, context: Context) -> Batches:
     plan = _plan("word2vec", tables, settings, context)
     vectors = _train(plan, context)
     finish = Finish(vectors, settings)
-    yield "word2vec", _term_table(plan, finish(vectors, around=vectors))
+    yield from _term_batches(plan, finish.apply(vectors, around=vectors))
 
 
 def _fasttext(tables: Tables, settings: FastTextSettings, context: Context) -> Batches:
@@ -44,15 +45,17 @@ def _fasttext(tables: Tables, settings: FastTextSettings, context: Context) -> B
     vectors, ngram_means = index.means(parts)
     parts = parts[index.ngram_rows]  # lets go of the terms' own rows
     finish = Finish(vectors, settings)
-    yield "fasttext", _term_table(plan, finish(vectors, around=vectors))
+    yield from _term_batches(plan, finish.apply(vectors, around=vectors))
     # An unknown word has no row of its own, so such words lie around another centre.
-    ngrams = finish(parts, around=ngram_means)
+    ngrams = finish.apply(parts, around=ngram_means)
     del parts, vectors, ngram_means
     yield "fasttext_subwords", _subword_table(index, ngrams)
 
 
-def _term_table(plan: Plan, vectors: Array) -> pa.Table:
-    return with_vectors(pa.table({"term": plan.corpus.terms}), vectors)
+def _term_batches(plan: Plan, vectors: Array) -> Batches:
+    for start in range(0, len(vectors), _BATCH):
+        rows = slice(start, start + _BATCH)
+        yield plan.stage, with_vectors(pa.table({"term": plan.corpus.terms[rows]}), vectors[rows])
 
 
 def _subword_table(index: SubwordIndex, vectors: Array) -> pa.Table:
