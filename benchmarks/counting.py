@@ -8,7 +8,6 @@ import re
 import shutil
 import sys
 import tempfile
-from pathlib import Path
 from statistics import median
 
 import bm25s
@@ -20,8 +19,6 @@ import malmoi
 from common import DATA, WORK, timed
 
 REPEATS = int(sys.argv[1]) if len(sys.argv) > 1 else 3
-# lmplz is in no package registry. Its time is known as a multiple of TfidfVectorizer's on the same lines.
-LMPLZ = {3: 1.5, 5: 3.7}
 
 
 def build(only, **settings):
@@ -99,7 +96,7 @@ def lmplz_figures():
     texts = pd.read_parquet(DATA / "reviews.parquet")["text"].dropna()
     lines = [line for text in texts if (line := " ".join(re.findall("[가-힣]+", text)))]
     (WORK / "held-out.txt").write_text("\n".join(lines[-20_000:]), encoding="utf-8")
-    for order in LMPLZ:
+    for order in (3, 5):
         settings = {"morphemes.analyzer": "whitespace", "lm.order": order}
         built = malmoi.build(
             pd.DataFrame({"text": lines[:-20_000]}),
@@ -113,19 +110,11 @@ def lmplz_figures():
 
 if __name__ == "__main__":
     built = build("terms")
-    tokens, sentences, by_document = (
-        Path(WORK / f"{name}.txt") for name in ("tokens", "sentences", "documents")
-    )
-    built.export("tokens", tokens)
+    sentences = WORK / "sentences.txt"
+    by_document = WORK / "documents.txt"
     built.export("sentences", sentences)
     documents = built.table("terms").groupby("doc")["term"].agg(" ".join).tolist()
     by_document.write_text("\n".join(documents), encoding="utf-8")
-    for order, multiple in LMPLZ.items():
-        compare(
-            f"lm, order {order}, against lmplz",
-            lambda order=order: stage_seconds("lm", lm={"order": order}),
-            lambda multiple=multiple: multiple * timed(scikit_learn, tokens)[0],
-        )
     compare(
         "tfidf against scikit-learn",
         lambda: stage_seconds("tfidf"),

@@ -11,7 +11,7 @@ from malmoi.models.tally import Tally, sorted_by_key
 from malmoi.settings import Settings
 from malmoi.store.stage import Batches, Context, Skip, Stage
 from malmoi.store.tables import Tables
-from malmoi.support.arrays import Array, count_distinct
+from malmoi.support.arrays import Array, coded, count_distinct
 
 COUNTS = pa.schema(
     [
@@ -47,7 +47,7 @@ def _run(tables: Tables, settings: TopicsSettings, context: Context) -> Batches:
     for group, term, count in sorted_by_key(tally.sums(), np.minimum(sizes, len(overall)), context):
         probability = (1 - settings.smoothing) * count / sizes[group]
         probability += settings.smoothing * overall[term] / overall.sum()
-        yield "topics", pa.table([names.take(group), term, count, probability], COUNTS.names)
+        yield "topics", pa.table([coded(group, names), term, count, probability], COUNTS.names)
 
     documents = np.bincount(group_of[group_of >= 0])
     yield "topic_labels", pa.table([names, documents, sizes], LABELS.names)
