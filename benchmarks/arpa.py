@@ -1,4 +1,4 @@
-"""From the reviews' tokens to an ARPA file, beside an older checkout. Then KenLM reads the file.
+"""From the reviews' tokens to an ARPA file, beside an older checkout. Then KenLM, if installed, reads the file.
 
 python benchmarks/arpa.py OLDER_CHECKOUT [ORDER ...]
 
@@ -13,6 +13,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from importlib.util import find_spec
 from pathlib import Path
 
 import malmoi
@@ -85,7 +86,8 @@ def main(older, *orders):
             run(checkout, TOKENS, folder / name, 0)
         for order in orders or (3, 5):
             compare(checkouts, TOKENS, folder, order)
-            check_with_kenlm(folder / "out")
+            if find_spec("kenlm"):
+                check_with_kenlm(folder / "out")
 
 
 if __name__ == "__main__":

@@ -6,6 +6,7 @@ import uuid
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import BinaryIO
 
 from malmoi.errors import InputError
 
@@ -33,6 +34,12 @@ def flush(path: Path) -> None:
         os.fsync(descriptor)
     finally:
         os.close(descriptor)
+
+
+def start_flushing(file: BinaryIO) -> None:
+    """Let the disk write while the program goes on, so that `flush` has little left to wait for."""
+    if hasattr(os, "posix_fadvise") and file.seekable():
+        os.posix_fadvise(file.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
 
 
 @contextmanager

@@ -8,6 +8,7 @@ from malmoi.models.lm.arpa_lines import Formatter
 from malmoi.models.lm.ngrams import NgramTable
 from malmoi.store.machine import Machine
 from malmoi.support.arrays import Array
+from malmoi.support.files import start_flushing
 
 _LINES_AT_ONCE = 50_000
 
@@ -33,6 +34,7 @@ def write_arpa(table: NgramTable, path: Path) -> None:
             lines_of = partial(_lines, table, formatter, order, with_backoff=order < len(sizes))
             for lines in Machine().map(lines_of, table.blocks_of(order, _LINES_AT_ONCE)):
                 file.write(lines.data)
+                start_flushing(file)
         if settings.order == 1:
             file.write(b"\n\\2-grams:\n")
         file.write(b"\n\\end\\\n")
