@@ -3,13 +3,12 @@
 from typing import NamedTuple
 
 import numpy as np
-import pyarrow as pa
 import pyarrow.compute as pc
 
 from malmoi.corpus.letters import GRAMMAR, LINE, PIECE, SENTENCE, WORD
 from malmoi.store import mapped
 from malmoi.store.tables import Table
-from malmoi.support.arrays import Array, offsets_of
+from malmoi.support.arrays import Array, end_to_end, offsets_of
 from malmoi.support.jit import jit
 
 _BUCKETS = 1 << 20
@@ -40,10 +39,10 @@ class LetterIndex:
         self.marks[-1] = LINE | WORD | PIECE
         start = 0
         for shard in table.shards("letters", "marks"):
-            text = _end_to_end(shard["letters"]).tobytes().decode()
+            text = end_to_end(shard["letters"]).tobytes().decode()
             own = slice(start, start + len(text))
             self.letters[own] = np.frombuffer(text.encode("utf-16-le"), np.uint16)
-            self.marks[own] = _end_to_end(shard["marks"])
+            self.marks[own] = end_to_end(shard["marks"])
             start = own.stop
         self._bounds = _bucket_bounds(self.letters, self.marks)
         self._entries = mapped.empty((int(self._bounds[-1]), 2), np.uint32)
@@ -66,11 +65,6 @@ class LetterIndex:
 
     def text(self, start: int, stop: int) -> str:
         return self.letters[start:stop].tobytes().decode("utf-16-le")
-
-
-def _end_to_end(column: pa.ChunkedArray) -> Array:
-    _, offsets, data = column.combine_chunks().buffers()
-    return np.frombuffer(data, np.uint8)[: np.frombuffer(offsets, np.int64)[len(column)]]
 
 
 @jit

@@ -12,13 +12,12 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from malmoi.corpus.learning.runs import code_points
 from malmoi.korean.jamo import FINALS, SYLLABLES, VOWELS
 from malmoi.korean.negation import NEGATING_PREFIXES
 from malmoi.settings import Settings
 from malmoi.store.stage import Batches, Context, Stage
 from malmoi.store.tables import Tables
-from malmoi.support.arrays import Array, changes, codes_and_values, offsets_of, ranges
+from malmoi.support.arrays import Array, changes, code_points, codes_and_values, offsets_of, ranges
 
 # A letter's mark is a sum of these.
 WORD = 1  # it follows a space or a sign, or begins another script

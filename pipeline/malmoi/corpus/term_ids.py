@@ -1,6 +1,6 @@
 """The terms as integer ids (rows of `vocabulary`), which is how every model counts them."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -37,8 +37,7 @@ def term_id_shards(tables: Tables) -> Iterator[TermIds]:
 Counts = tuple[Array, Array, Array]  # document, term and count, sorted by document and then term
 
 
-def term_counts(shards: Iterable[TermIds]) -> Iterator[Counts]:
-    for shard in shards:
-        # A pair is one integer: the document in the high half, the term in the low half.
-        pairs, count = count_distinct(shard.doc.astype(np.int64) << 32 | shard.term)
-        yield (pairs >> 32).astype(np.int32), pairs.astype(np.int32), count.astype(np.int32)
+def term_counts(shard: TermIds) -> Counts:
+    # A pair is one integer: the document in the high half, the term in the low half.
+    pairs, count = count_distinct(shard.doc.astype(np.int64) << 32 | shard.term)
+    return (pairs >> 32).astype(np.int32), pairs.astype(np.int32), count.astype(np.int32)

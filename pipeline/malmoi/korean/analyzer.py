@@ -13,7 +13,7 @@ from malmoi.errors import InputError
 from malmoi.korean.jamo import INITIALS, VOWELS, syllable_of, to_jamo
 from malmoi.korean.normalize import Normalized, normalize
 from malmoi.korean.tags import COMMON_NOUN, NO_TAG, PROPER_NOUN
-from malmoi.support.arrays import Array, changes, offsets_of
+from malmoi.support.arrays import Array, changes, code_points, offsets_of
 
 AnalyzerName = Literal["kiwi", "whitespace"]
 
@@ -132,7 +132,7 @@ def _without_final(match: re.Match[str]) -> str:
 def _split_at_spaces(texts: Sequence[str]) -> Morphemes:
     """Each line is a sentence."""
     joined = "\n".join(texts)
-    codes = np.frombuffer(joined.encode("utf-32-le", "surrogatepass"), np.uint32)
+    codes = code_points(joined)
     is_token = ~_IS_SPACE.take(codes, mode="clip")
     start, end = np.flatnonzero(np.diff(is_token, prepend=False, append=False)).reshape(-1, 2).T
     text_starts = offsets_of(np.fromiter(map(len, texts), np.int64, len(texts)) + 1)

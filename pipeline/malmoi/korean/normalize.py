@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 
 from malmoi.korean.jamo import SYLLABLES
 from malmoi.korean.private import MASKS, MAY_BE_PRIVATE
-from malmoi.support.arrays import Array
+from malmoi.support.arrays import Array, code_points
 
 # Most text has none of these, and skips the first steps.
 _UNUSUAL = re.compile(rf"[^\n -%'-;=-~ㄱ-ㅣ{SYLLABLES}]")
@@ -118,7 +118,7 @@ def may_change(texts: pa.ChunkedArray) -> Array:
     pattern = f"{_UNUSUAL.pattern}|{MAY_BE_PRIVATE.pattern}"
     result: Array = pc.match_substring_regex(texts, pattern).to_numpy().copy()
     # Arrow's patterns cannot say "the same again".
-    codes = np.frombuffer("".join(texts.to_pylist()).encode("utf-32-le"), np.uint32)
+    codes = code_points("".join(texts.to_pylist()))
     is_same = codes[1:] == codes[:-1]
     repeats = np.flatnonzero(is_same[:-2] & is_same[1:-1] & is_same[2:])
     result[np.searchsorted(np.cumsum(pc.utf8_length(texts)), repeats, "right")] = True

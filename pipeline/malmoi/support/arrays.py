@@ -54,6 +54,18 @@ def _index_in(strings: pa.ChunkedArray | pa.Array, values: pa.ChunkedArray | pa.
     return positions
 
 
+def code_points(text: str) -> Array:
+    return np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.uint32)
+
+
+def end_to_end(column: pa.ChunkedArray) -> Array:
+    """The bytes of all values of a large string or binary column."""
+    array = column.combine_chunks()
+    _, offsets, data = array.buffers()
+    bounds = np.frombuffer(offsets, np.int64)[array.offset :]
+    return np.frombuffer(data, np.uint8)[bounds[0] : bounds[len(array)]]
+
+
 def numbered(keys: Iterable[str], numbers: dict[str, int]) -> Array:
     """Each key's number. A new key gets the next one."""
     return np.array([numbers.setdefault(key, len(numbers)) for key in keys], np.int32)

@@ -7,10 +7,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from malmoi.corpus.learning.cut import Joined
-from malmoi.corpus.learning.runs import NO_TAIL, TAIL_LIST, code_points, runs_in, splits_of
+from malmoi.corpus.learning.runs import NO_TAIL, TAIL_LIST, runs_in, splits_of
 from malmoi.store.machine import Machine
 from malmoi.store.spill import Spill
-from malmoi.support.arrays import count_distinct
+from malmoi.support.arrays import code_points, count_distinct
 
 PARTS = 256  # by first syllable, so that a word meets all its forms in one part
 _GROUP_BYTES = 4_000_000

@@ -9,10 +9,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from malmoi.corpus.learning.cut import Cut, Joined
-from malmoi.corpus.learning.runs import code_points, runs_in, splits_of
+from malmoi.corpus.learning.runs import runs_in, splits_of
 from malmoi.korean.tags import NOUNS, PROPER_NOUN
 from malmoi.korean.terms import Morpheme
-from malmoi.support.arrays import Array, count_distinct, offsets_of, ranges
+from malmoi.support.arrays import Array, code_points, count_distinct, offsets_of, ranges
 
 _CONTEXT = 8  # characters on each side
 _MOST_CONTEXTS = 8  # that are kept of a word; more say nothing more

@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 
 from malmoi.korean.jamo import FINALS
 from malmoi.korean.tails import TAILS
-from malmoi.support.arrays import Array, offsets_of
+from malmoi.support.arrays import Array, code_points, offsets_of
 
 SHORTEST_WORD = 2  # syllables
 LONGEST_WORD = 12
@@ -29,10 +29,6 @@ class Runs:
     def first_syllables(self) -> Array:
         """Of each distinct run, as a code point."""
         return _syllables(self.text.dictionary, last=False)
-
-
-def code_points(text: str) -> Array:
-    return np.frombuffer(text.encode("utf-32-le"), np.uint32)
 
 
 def runs_in(codes: Array) -> Runs:

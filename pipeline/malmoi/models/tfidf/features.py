@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow as pa
 
-from malmoi.corpus.term_ids import Counts, TermIds, term_counts
+from malmoi.corpus.term_ids import term_counts
 from malmoi.models.shards import tracked_shards
 from malmoi.models.tfidf.settings import TfidfSettings
 from malmoi.store.stage import Context
@@ -38,12 +38,8 @@ class Terms:
     def cells(self) -> Iterator[Cells]:
         column_of = columns_of(self._is_kept, first=0)
         shards = tracked_shards(self._tables, self._context)
-        for doc, term, count in self._context.machine.map(counted, shards):
+        for doc, term, count in self._context.machine.map(term_counts, shards):
             yield Cells(doc, column_of[term], count, self._df[term])
-
-
-def counted(shard: TermIds) -> Counts:
-    return next(term_counts([shard]))
 
 
 def columns_of(is_kept: Array, first: int) -> Array:

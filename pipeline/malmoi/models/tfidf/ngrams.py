@@ -11,9 +11,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from malmoi.corpus.term_ids import TermIds
+from malmoi.corpus.term_ids import TermIds, term_counts
 from malmoi.models.shards import tracked_shards
-from malmoi.models.tfidf.features import Cells, columns_of, counted
+from malmoi.models.tfidf.features import Cells, columns_of
 from malmoi.models.tfidf.settings import TfidfSettings
 from malmoi.store.spill import Spill
 from malmoi.store.stage import Context
@@ -94,7 +94,7 @@ def _of_shard(length: int, shard: TermIds) -> tuple[pa.Table, pa.Table]:
     last = sentence[length - 1 :]
     starts = np.flatnonzero(sentence[: len(last)] == last)
     ngrams, number = _numbered(shard.term[starts[:, None] + np.arange(length)])
-    doc, number, count = counted(TermIds(shard.doc[starts], shard.sentence[starts], number))
+    doc, number, count = term_counts(TermIds(shard.doc[starts], shard.sentence[starts], number))
     data = pa.py_buffer(ngrams.astype(">u4").tobytes())
     keys = pa.Array.from_buffers(pa.binary(4 * length), len(ngrams), [None, data])
     distinct = pa.table({"key": keys, "df": np.bincount(number).astype(np.int32)})

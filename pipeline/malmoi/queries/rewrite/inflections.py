@@ -10,7 +10,7 @@ from malmoi.corpus.letters import GRAMMAR, WORD
 from malmoi.korean.tags import PREDICATES
 from malmoi.store.stage import Context
 from malmoi.store.tables import Tables
-from malmoi.support.arrays import Array, offsets_of, top
+from malmoi.support.arrays import Array, end_to_end, offsets_of, top
 
 _MOST = 200_000
 _PARTS = 256
@@ -54,10 +54,9 @@ def _commonest(counted: pa.Table) -> pa.Table:
 
 def _written(shard: pa.Table) -> pa.Table:
     """The words with some grammar in them, counted."""
-    marks = np.frombuffer(b"".join(shard["marks"].to_pylist()), np.uint8)
-    data = b"".join(shard["letters"].cast(pa.large_binary()).to_pylist())
-    codes = np.frombuffer(data, np.uint8)
-    begins_letter = np.append(np.flatnonzero(codes & 0xC0 != 0x80), len(data))
+    marks = end_to_end(shard["marks"])
+    data = end_to_end(shard["letters"])
+    begins_letter = np.append(np.flatnonzero(data & 0xC0 != 0x80), len(data))
     bounds = np.append(np.flatnonzero(marks & WORD > 0), len(marks))
     offsets = begins_letter[bounds]
     words = pa.Array.from_buffers(
