@@ -182,6 +182,12 @@ class FinishedBuild:
 
         return trends(self.tables["documents"], self.queries, self.index, as_list(terms), by)
 
+    def duplicates(self, threshold: float = 0.8) -> "pd.DataFrame":
+        """The documents that have a near duplicate or, at 1, an exact one: id, group. The largest group is first."""
+        from malmoi.corpus.duplicates.groups import duplicate_groups
+
+        return duplicate_groups(self.tables["documents"], threshold)
+
     def evaluate(self, kind: str, path: str | Path, **options: Any) -> Figures:
         """Score the build on a file of cases. Options that are None are left out."""
         score = _named(EVALUATIONS, kind, "a kind of evaluation")
