@@ -15,3 +15,12 @@ def require_gensim(what: str, otherwise: str) -> None:
             f"{what} needs gensim, which has no build for Python 3.14 or later. "
             f"Use malmoi on Python 3.13, or {otherwise}."
         )
+
+
+def require_neural() -> None:
+    packages = ("huggingface_hub", "sentence_transformers", "torch", "transformers")
+    if not all(find_spec(package) for package in packages):
+        raise InputError(
+            "A pretrained model needs PyTorch and transformers. "
+            'Install malmoi with its extra: pip install ".[neural]"'
+        )
