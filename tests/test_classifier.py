@@ -111,10 +111,40 @@ def test_the_stored_scores_are_those_of_the_held_out_documents(sample, tmp_path)
     }
     for model, predicted in predictions.items():
         stored, accuracy = scores.loc[model], (predicted == cases["label"].to_numpy()).mean()
-        expected = precision_recall_fscore_support(cases["label"], predicted)
+        expected = precision_recall_fscore_support(cases["label"], predicted, average=None)
         np.testing.assert_allclose(stored[["precision", "recall", "f1", "documents"]].T, expected)
         assert stored["accuracy"].tolist() == pytest.approx([accuracy] * 2)
         assert f"{accuracy:.1%}" in sample.manifest.stages["classifier"].notes[0]
+    majority = cases["label"].value_counts(normalize=True).max()
+    assert sample.classifier.majority == pytest.approx(majority)
+    assert "majority" in sample.classifier._repr_html_()
+    assert f"commonest label: {majority:.1%}" in sample.manifest.stages["classifier"].notes[0]
+
+
+def test_probabilities_follow_the_noise_in_the_labels(tmp_path):
+    """A text's first word gives its label three times in four, and its other words nothing."""
+    random = np.random.default_rng(0)
+    labels = random.integers(2, size=3000)
+    cues = np.where(random.random(3000) < 0.75, labels, 1 - labels)
+    noise = random.integers(2000, size=(3000, 8))
+    texts = [
+        f"c{cue} " + " ".join(f"w{n}" for n in row) for cue, row in zip(cues, noise, strict=True)
+    ]
+    settings = {**WITHOUT_WORD2VEC, "classifier.held_out": 0.3}
+    built = build(tmp_path, texts[:1500], labels[:1500].astype(str), settings)
+    found = built.classifier.predict(texts[1500:])
+    accuracy = (found["label"] == labels[1500:].astype(str)).mean()
+    assert accuracy > 0.55
+    assert found["probability"].mean() == pytest.approx(accuracy, abs=0.06)
+
+
+def test_a_few_right_answers_do_not_make_it_certain(tmp_path):
+    built = build(tmp_path, ["좋다", "싫다"] * 20, ["up", "down"] * 20)
+    held_out_documents = len(held_out(built))
+    by_succession = (held_out_documents + 1) / (held_out_documents + 2)
+    assert built.classifier.predict("좋다")["probability"][0] == pytest.approx(
+        by_succession, abs=0.03
+    )
 
 
 def test_held_out_and_unlabelled_texts_teach_nothing(tmp_path):
@@ -243,6 +273,7 @@ def test_the_commands_on_a_kept_column(tmp_path):
     )
     (figures,) = run_json("evaluate", out, "classify", cases, "--text", "글", "--label", "답")
     assert (figures["texts"], figures["accuracy"]) == (3, pytest.approx(2 / 3))
+    assert figures["majority"] == pytest.approx(1 / 3)
     scores = {row["label"]: (row["precision"], row["recall"]) for row in figures["labels"]}
     assert scores == {"down": (1, 1), "other": (0, 0), "up": (0.5, 1)}
     assert built.evaluate("classify", cases, text="글")["accuracy"] == 1

@@ -29,6 +29,6 @@ def _classify(
 MODEL = Model(
     stage=CLASSIFIER,
     load=_load,
-    preview=lambda classifier: classifier.scores(),
+    preview=lambda classifier: classifier.scores().assign(majority=classifier.majority),
     evaluations={"classify": _classify},
 )

@@ -30,5 +30,6 @@ def evaluate_classify(
     return {
         "texts": len(cases),
         "accuracy": float((truth == predicted).mean()),
+        "majority": float(np.bincount(truth).max() / len(truth)),
         "labels": label_scores(labels, truth, predicted).to_pylist(),
     }

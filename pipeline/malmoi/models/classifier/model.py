@@ -49,6 +49,12 @@ class Classifier:
         scores, and the accuracy."""
         return self._scores.read().to_pandas()
 
+    @property
+    def majority(self) -> float:
+        """The accuracy of always answering with the held-out documents' commonest label."""
+        documents = self.scores().query("model == 'classifier'")["documents"]
+        return float(documents.max() / documents.sum())
+
     def _chances(self, texts: list[str]) -> Array:
         result = np.tile(self._sizes / self._sizes.sum(), (len(texts), 1))
         for first in range(0, len(texts), _BATCH):

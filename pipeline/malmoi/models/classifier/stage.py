@@ -28,6 +28,7 @@ _LABELS_IN_NOTES = 5
 def _run(tables: Tables, settings: ClassifierSettings, context: Context) -> Batches:
     examples = read_examples(tables, settings, context.scratch)
     from malmoi.models.classifier.baseline import topic_predictions
+    from malmoi.models.classifier.calibration import apply_temperature, fit_temperature
     from malmoi.models.classifier.choosing import choose_features
     from malmoi.models.classifier.network import probabilities
     from malmoi.models.classifier.start import starting_vectors
@@ -42,6 +43,13 @@ def _run(tables: Tables, settings: ClassifierSettings, context: Context) -> Batc
     )
     network = train(vectors, training, len(examples.labels), settings, context)
 
+    unseen = (
+        features.bags(row_of.take(block.token), block.begins)
+        for block in examples.blocks(examples.is_held_out)
+    )
+    held_out = np.concatenate([probabilities(network, bags) for bags in unseen])
+    apply_temperature(network, fit_temperature(held_out, examples.label_of[examples.is_held_out]))
+
     dims = slice(settings.dim)  # without the padding
     yield "classifier_vectors", with_vectors(features.to_table(), network.vectors[:, dims])
     layer = np.repeat(np.arange(settings.layers + 1), np.diff(network.layer_bounds))
@@ -50,11 +58,7 @@ def _run(tables: Tables, settings: ClassifierSettings, context: Context) -> Batc
     sizes = np.bincount(examples.label_of[examples.is_training], minlength=len(examples.labels))
     yield "classifier_labels", pa.table([examples.labels, sizes], LABELS.names)
 
-    predicted = []
-    for block in examples.blocks(examples.is_held_out):
-        bags = features.bags(row_of.take(block.token), block.begins)
-        predicted.append(probabilities(network, bags).argmax(axis=1))
-    ours = _scores("classifier", examples, np.concatenate(predicted))
+    ours = _scores("classifier", examples, held_out.argmax(axis=1))
     topics = _scores("topics", examples, topic_predictions(tables, examples, context))
     context.notes.extend(_notes(ours, topics))
     yield "classifier_scores", pa.concat_tables([ours, topics])
@@ -71,10 +75,11 @@ def _notes(ours: pa.Table, topics: pa.Table) -> list[str]:
     rows = ours.sort_by([("documents", "descending")]).to_pylist()
     documents = sum(row["documents"] for row in rows)
     accuracy = rows[0]["accuracy"]
+    majority = rows[0]["documents"] / documents
     topics_accuracy = topics["accuracy"][0].as_py()
     notes = [
         f"Accuracy on {documents:,} held-out documents: {accuracy:.1%} "
-        f"(topic models: {topics_accuracy:.1%})."
+        f"(always the commonest label: {majority:.1%}; topic models: {topics_accuracy:.1%})."
     ]
     line = "{label}: precision {precision:.1%}, recall {recall:.1%}, F1 {f1:.1%}."
     notes += [line.format(**row) for row in rows[:_LABELS_IN_NOTES] if row["documents"]]
@@ -85,7 +90,7 @@ def _notes(ours: pa.Table, topics: pa.Table) -> list[str]:
 
 CLASSIFIER = Stage(
     name="classifier",
-    version=3,
+    version=4,
     settings=ClassifierSettings,
     reads={
         "morphemes": ("doc", "form", "tag"),
@@ -101,6 +106,6 @@ CLASSIFIER = Stage(
         "classifier_labels": LABELS,
         "classifier_scores": SCORES,
     },
-    libraries=("numba", "numpy"),
+    libraries=("numba", "numpy", "scipy"),
     run=_run,
 )
