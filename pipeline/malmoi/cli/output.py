@@ -47,7 +47,7 @@ def show_frame(frame: "pd.DataFrame", *, as_json: bool, csv: Path | None = None)
         from malmoi.support.spreadsheet import write_csv
 
         with exporting(csv) as draft:
-            write_csv(frame, draft)
+            write_csv(frame, draft, suffix=csv.suffix)
         print(f"Wrote {len(frame):,} rows to {csv}.", file=sys.stderr)
         if not as_json:
             return

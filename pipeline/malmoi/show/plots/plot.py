@@ -1,5 +1,6 @@
 """A finished plot, and what all plots share."""
 
+import re
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -16,6 +17,7 @@ WIDTH = 520
 HEIGHT = 360
 COLOURS = ["#2563a8", "#c2571a", "#23805a", "#a23b72", "#6b54b0", "#8a6d0b", "#14808c", "#5b6470"]
 _FONTS = "Apple SD Gothic Neo, Malgun Gothic, Noto Sans CJK KR, NanumGothic, sans-serif"
+_HANGUL = re.compile("[가-힣ㄱ-ㅣ]")
 
 
 class Plot:
@@ -41,13 +43,36 @@ class Plot:
 
     _repr_svg_ = svg
 
-    def save(self, path: str | Path) -> None:
-        if Path(path).suffix.lower() != ".svg":
+    def png(self) -> bytes:
+        """Drawn with this computer's fonts, at twice the size so that it stays sharp."""
+        svg = self.svg()
+        if _HANGUL.search(svg) and not _draws_hangul():
             raise InputError(
-                f"{path} does not end in .svg. For another format, call plot.chart.save."
+                "A PNG needs a Korean font, and this computer has none. Install one "
+                "(apt-get install fonts-nanum) and start Python again, or save the plot as .svg."
             )
+        return bytes(vl_convert.svg_to_png(svg, scale=2))
+
+    def save(self, path: str | Path) -> None:
+        """As SVG or PNG, by the name's ending."""
+        suffix = Path(path).suffix.lower()
+        if suffix not in (".svg", ".png"):
+            raise InputError(
+                f"{path} does not end in .svg or .png. For another format, call plot.chart.save."
+            )
+        picture = self.png() if suffix == ".png" else self.svg().encode()
         with exporting(path) as draft:
-            draft.write_text(self.svg(), encoding="utf-8")
+            draft.write_bytes(picture)
+
+
+def _draws_hangul() -> bool:
+    """Without a Korean font, every syllable comes out as the same box, or as nothing."""
+    pictures = set()
+    for syllable in "가을":
+        text = f'<text y="16" font-size="16" font-family="{_FONTS}">{syllable}</text>'
+        svg = f'<svg xmlns="http://www.w3.org/2000/svg" width="20" height="20">{text}</svg>'
+        pictures.add(vl_convert.svg_to_png(svg))
+    return len(pictures) > 1
 
 
 def showable(frame: pd.DataFrame) -> pd.DataFrame:
