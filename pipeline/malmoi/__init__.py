@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from malmoi.api import build, dry_run, load
     from malmoi.builds.diff import diff
     from malmoi.builds.history import accept, history, prune, rollback, verify
+    from malmoi.models.pretrained import pretrained
     from malmoi.show.build import Build
     from malmoi.tokenizer import Tokenizer
 
@@ -26,6 +27,7 @@ __all__ = [
     "dry_run",
     "history",
     "load",
+    "pretrained",
     "prune",
     "rollback",
     "verify",
@@ -35,6 +37,7 @@ _MODULES = {
     "malmoi.api": ("build", "dry_run", "load"),
     "malmoi.builds.diff": ("diff",),
     "malmoi.builds.history": ("accept", "history", "prune", "rollback", "verify"),
+    "malmoi.models.pretrained": ("pretrained",),
     "malmoi.show.build": ("Build",),
     "malmoi.tokenizer": ("Tokenizer",),
 }

@@ -13,6 +13,16 @@ _WEIGHTS = "*model*.safetensors"
 _DOWNLOADED = [_WEIGHTS, "*.json", "*.txt", "*.model", "*.jinja"]
 _OTHER_RUNTIMES = ["onnx/*", "openvino/*", "coreml/*"]
 
+# How transformers is to load a model. Kernels are code from the hub, and a model's
+# configuration could name one as its attention or its experts.
+SAFE_WEIGHTS = {
+    "use_safetensors": True,
+    "use_kernels": False,
+    "attn_implementation": None,
+    "experts_implementation": None,
+    "dtype": "float32",
+}
+
 
 def resolve_revision(name: str) -> str:
     """The hub's commit, or for a folder a checksum of its files. It does not import torch.

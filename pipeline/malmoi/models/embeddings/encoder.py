@@ -10,7 +10,7 @@ import numpy as np
 
 from malmoi.support.arrays import Array
 from malmoi.support.batches import batches_by_size, in_batches
-from malmoi.support.hub import loading, model_folder, resolve_revision, tokenizable
+from malmoi.support.hub import SAFE_WEIGHTS, loading, model_folder, resolve_revision, tokenizable
 
 __all__ = ["Encoder", "resolve_revision"]
 
@@ -36,8 +36,8 @@ class Encoder:
                 str(folder),
                 local_files_only=True,
                 trust_remote_code=False,
-                use_kernels=False,  # they are code from the hub
-                model_kwargs={"use_safetensors": True, "dtype": "float32"},
+                use_kernels=False,
+                model_kwargs=dict(SAFE_WEIGHTS),
             )
         self.dim: int = self._model.get_embedding_dimension()
         self._room = _room(self._model)

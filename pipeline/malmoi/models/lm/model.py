@@ -8,6 +8,7 @@ import pandas as pd
 
 from malmoi.corpus.language import Language, Texts, as_list
 from malmoi.errors import InputError
+from malmoi.models.lm.answers import around_blank, fill_frame, next_frame, text_scores, token_scores
 from malmoi.models.lm.blanks import Fill, ranked_fills
 from malmoi.models.lm.ngrams import NgramTable
 from malmoi.models.lm.reading import Reader
@@ -17,7 +18,6 @@ from malmoi.models.lm.tokens import BEGIN, END, MARKS, SPACE, UNKNOWN
 from malmoi.store.tables import Tables
 from malmoi.support.arrays import Array, top
 
-BLANK = re.compile(r"_{2,}")
 # The tags that a word can begin and end with.
 _BEGINS_WORD = re.compile("N|V[VAX]|M|XP|XR|IC|S[LNH]")
 _ENDS_WORD = re.compile("N|M|J|E[CFT]|XSN|XSM|IC|S[LNH]")
@@ -68,22 +68,8 @@ class LanguageModel:
             predicted = []
             for _, tokens in sentences:
                 predicted += [*tokens, MARKS[END]]
-            return pd.DataFrame(
-                {"text": text_of, "token": predicted, "log_prob": log_probs, "oov": is_unknown}
-            )
-        log_prob = np.bincount(text_of, log_probs, len(texts)).astype(float)
-        sizes = np.bincount(text_of, minlength=len(texts))
-        oov = np.bincount(text_of[is_unknown], minlength=len(texts))
-        perplexity = 10 ** (-log_prob / np.where(sizes, sizes, np.nan))
-        return pd.DataFrame(
-            {
-                "text": texts,
-                "log_prob": log_prob,
-                "tokens": sizes,
-                "oov": oov,
-                "perplexity": perplexity,
-            }
-        )
+            return token_scores(predicted, text_of, log_probs, is_unknown)
+        return text_scores(texts, text_of, log_probs, is_unknown)
 
     def next(self, text: str = "", k: int = 10) -> pd.DataFrame:
         """The likeliest tokens after a text: token, form, tag, probability."""
@@ -96,7 +82,7 @@ class LanguageModel:
                 token = self._tokens[token_id]
                 form, tag = self._reader.form_and_tag(token)
                 rows.append((token, form, tag, 10 ** log_probs[token_id]))
-        return pd.DataFrame(rows, columns=["token", "form", "tag", "probability"])
+        return next_frame(rows)
 
     def generate(
         self,
@@ -124,10 +110,7 @@ class LanguageModel:
 
     def fill(self, text: str, k: int = 10) -> pd.DataFrame:
         """The words that best fill the one blank (`___`) in a text: word, probability."""
-        sides = BLANK.split(text)
-        if len(sides) != 2:
-            raise InputError(f"Mark one blank with ___. This text has {len(sides) - 1}.")
-        before, after = sides
+        before, after = around_blank(text)
         left = [BEGIN, *self._to_ids(self._reader.last_sentence(before))]
         right = self._to_ids(self._tokens_after_blank(after)) or [END]
         words_have_parts = self._reader.has_tags or self._reader.unit == "syllables"
@@ -139,7 +122,7 @@ class LanguageModel:
             word = self._reader.join([self._tokens[i] for i in fill])
             shares.setdefault(word, share)
         self.table.release()
-        return pd.DataFrame({"word": list(shares), "probability": list(shares.values())})
+        return fill_frame(shares)
 
     def _tokens_after_blank(self, text: str) -> list[str]:
         """Up to the end of the blank's sentence."""
