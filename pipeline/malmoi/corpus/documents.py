@@ -39,7 +39,10 @@ _NOTES = {
     ),
     "tied": "{:,} ids have several rows with their last version. Their content decides which is kept.",
     "missing": "{:,} rows have no id, and got one made from their text.",
-    "texts": "{:,} documents repeat another's text. All are kept.",
+    "texts": (
+        "{:,} documents repeat another's text. All are kept. "
+        "To keep one of each: --set documents.duplicates=exact"
+    ),
 }
 
 
@@ -94,6 +97,17 @@ def _run(
         yield from rejections.batches()
     yield from rejections.batches(is_last=True)
     rejections.check(counts["documents"], settings.max_rejected)
+
+    if settings.duplicates != "keep":
+        from malmoi.corpus.duplicates.dropping import with_originals
+
+        shards = _evenly_sized(by_final_id.unsorted_groups())
+        by_final_id = context.spill(2**_PART_BITS)
+        for documents, kept_ids in with_originals(shards, settings.duplicates, context):
+            originals = rejections.originals_of(documents, kept_ids)
+            by_final_id.add(originals, _part(originals[HASH].to_numpy()))
+            yield from rejections.batches()
+        yield from rejections.batches(is_last=True)
 
     text_hashes = context.spill(2**_PART_BITS)
     for documents in _numbered(by_final_id):

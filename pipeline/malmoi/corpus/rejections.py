@@ -25,13 +25,19 @@ WORKING = pa.schema(
 
 SUPERSEDED = "superseded"
 DELETION = "deleted"
+DUPLICATE = "duplicate"  # the reason goes on with the id that was kept: "duplicate of 7"
 # These lose nothing.
-_HARMLESS = ("empty row", "no article", REPEATED_HEADER, TITLE, SUPERSEDED, DELETION)
+_HARMLESS = ("empty row", "no article", REPEATED_HEADER, TITLE, SUPERSEDED, DELETION, DUPLICATE)
 
 # What may be rejected by default, whichever is more.
 _USUAL_SHARE = 0.05
 _USUAL_ROWS = 10
 _BATCH_BYTES = 4_000_000
+
+
+def kinds_of(reasons: pa.ChunkedArray) -> pa.ChunkedArray:
+    """The reasons without the ids in them, to count by."""
+    return pc.if_else(pc.starts_with(reasons, f"{DUPLICATE} of "), DUPLICATE, reasons)
 
 
 class Rejections:
@@ -52,6 +58,12 @@ class Rejections:
             self.add(rows.filter(rows[REASON].is_valid()))
             rows = rows.filter(rows[REASON].is_null())
         return rows.drop_columns([REASON, RAW])
+
+    def originals_of(self, documents: pa.Table, kept_ids: pa.Array) -> pa.Table:
+        """The documents for which no other was kept. The others stay here, with only their id."""
+        reasons = pc.binary_join_element_wise(DUPLICATE, kept_ids.cast(pa.string()), " of ")
+        rows = documents.append_column(REASON, reasons).append_column(RAW, documents["id"])
+        return self.usable_of(rows)
 
     def batches(self, *, is_last: bool = False) -> Iterator[tuple[str, pa.Table]]:
         """What is waiting, if that is enough for a batch."""
@@ -81,11 +93,12 @@ class Rejections:
             )
 
     def _count(self, rows: pa.Table) -> None:
-        counted = rows[REASON].value_counts()
-        reasons, counts = counted.flatten()
-        firsts = rows.take(pc.index_in(reasons, rows[REASON]))
-        for first, count in zip(firsts.to_pylist(), counts.to_pylist(), strict=True):
-            reason = first[REASON]
+        kinds = kinds_of(rows[REASON])
+        reasons, counts = kinds.value_counts().flatten()
+        firsts = rows.take(pc.index_in(reasons, kinds)).to_pylist()
+        for reason, count, first in zip(
+            reasons.to_pylist(), counts.to_pylist(), firsts, strict=True
+        ):
             place = (first[SOURCE], first[LINE])
             self.counts[reason] += count
             self._first[reason] = min(place, self._first.get(reason, place))

@@ -29,6 +29,10 @@ class DocumentsSettings(Settings):
     repeated_ids: Literal["keep", "latest"] = "keep"
     version: str | None = None  # the column that tells which row of an id is the latest
     deleted: str | None = None  # the column that marks a row as a deletion
+    # The default is left out of the fingerprint, so outputs from before this setting are reused.
+    duplicates: Literal["keep", "exact", "near"] = Field(
+        default="keep", exclude_if=lambda value: value == "keep"
+    )
 
     @property
     def has_corrections(self) -> bool:

@@ -5,10 +5,16 @@ from functools import cache
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
-from malmoi.korean.normalize import may_change, normalize
+from malmoi.korean.normalize import _cleaned
 from malmoi.support.arrays import Array, code_points, offsets_of
 from malmoi.support.jit import jit
+
+# Cleaning is slow, and changes the letters only of a text with markup, or with one of these.
+_INVISIBLE_OR_COMBINING = r"\x1b\p{Cf}\pM\x{1100}-\x{11ff}\x{3164}"
+_OTHER_FORMS = r"\x{f900}-\x{faff}\x{ff01}-\x{ffa0}"  # of hanja, and full-width ones
+_MAY_NEED_CLEANING = f"[&<{_INVISIBLE_OR_COMBINING}{_OTHER_FORMS}]"
 
 _SIGN, _SPACE, _LETTER, _DIGIT = range(4)
 _LETTER_BITS = np.uint64(21)
@@ -20,10 +26,10 @@ _HIGHEST_COUNT = 2**16 - 1
 
 
 def compared_letters(texts: pa.ChunkedArray) -> pa.LargeListArray:
-    """Each text's code points: normalised, in lower case, and without spaces and signs."""
+    """Each text's code points: in lower case, and without markup, spaces and signs."""
     strings = texts.to_pylist()
-    for row in np.flatnonzero(may_change(texts)).tolist():
-        strings[row] = normalize(strings[row]).text
+    for row in np.flatnonzero(pc.match_substring_regex(texts, _MAY_NEED_CLEANING)).tolist():
+        strings[row] = _cleaned(strings[row]).text  # not masked: two phone numbers still differ
     strings = [text.lower() for text in strings]
     bounds = offsets_of(np.fromiter(map(len, strings), np.int64, len(strings)))
     codes = code_points("".join(strings))

@@ -40,8 +40,15 @@ class _Index(NamedTuple):
 
 
 def components(sets: pa.LargeListArray, threshold: float) -> Array:
-    """For each set, the first one to which a chain of near sets leads."""
-    return _components(_empty_index(sets, threshold))
+    """A number for each set, which it shares with all to which a chain of near sets leads."""
+    # A set shares more with a near one that is no smaller. So in this order less of it is indexed.
+    smallest_first = np.argsort(np.diff(sets.offsets), kind="stable")
+    least_shared = 2 * threshold / (1 + threshold)
+    labels = np.empty(len(sets), np.int64)
+    labels[smallest_first] = _components(
+        _empty_index(sets.take(smallest_first), threshold, least_shared)
+    )
+    return labels
 
 
 def keepers(sets: pa.LargeListArray, threshold: float) -> Array:
@@ -49,14 +56,14 @@ def keepers(sets: pa.LargeListArray, threshold: float) -> Array:
 
     For the others it gives the first kept set that is near, and for the kept ones `NONE`.
     """
-    return _keepers(_empty_index(sets, threshold))
+    return _keepers(_empty_index(sets, threshold, least_shared=threshold))
 
 
 class Lookup:
     """Compares its sets with others, which come in several batches."""
 
     def __init__(self, sets: pa.LargeListArray, threshold: float) -> None:
-        self._index = _empty_index(sets, threshold)
+        self._index = _empty_index(sets, threshold, least_shared=threshold)
         _add_all(self._index)
 
     def first_near(self, others: pa.LargeListArray) -> Array:
@@ -65,14 +72,15 @@ class Lookup:
         return _first_near(self._index, *values_and_bounds(others))
 
 
-def _empty_index(sets: pa.LargeListArray, threshold: float) -> _Index:
+def _empty_index(sets: pa.LargeListArray, threshold: float, least_shared: float) -> _Index:
+    """`least_shared` is the share of an indexed set that every near query holds."""
     grams, bounds = values_and_bounds(sets)
-    first_entries = _first_entries(bounds, float(threshold))
+    first_entries = _first_entries(bounds, least_shared)
     entries = int(first_entries[-1])
     return _Index(
         grams,
         bounds,
-        float(threshold),
+        threshold,
         heads=np.full(2 ** (2 * entries).bit_length(), NONE, np.int32),
         entries=np.empty(entries, _ENTRY),
         first_entries=first_entries,
@@ -81,16 +89,16 @@ def _empty_index(sets: pa.LargeListArray, threshold: float) -> _Index:
 
 
 @jit
-def _prefix_size(size: int, threshold: float) -> int:
+def _prefix_size(size: int, least_shared: float) -> int:
     """One more than the grams that a near set may lack."""
-    return min(size, size - math.ceil(threshold * size - _ROUNDING) + 1)
+    return min(size, size - math.ceil(least_shared * size - _ROUNDING) + 1)
 
 
 @jit
-def _first_entries(bounds: Array, threshold: float) -> Array:
+def _first_entries(bounds: Array, least_shared: float) -> Array:
     firsts = np.zeros(len(bounds), np.int64)
     for row in range(len(bounds) - 1):
-        firsts[row + 1] = firsts[row] + _prefix_size(bounds[row + 1] - bounds[row], threshold)
+        firsts[row + 1] = firsts[row] + _prefix_size(bounds[row + 1] - bounds[row], least_shared)
     return firsts
 
 
@@ -107,9 +115,8 @@ def _slot(heads: Array, gram: np.uint64) -> np.uint64:
 @jit
 def _add(index: _Index, row: int) -> None:
     grams = _set(index, row)
-    for at in range(_prefix_size(len(grams), index.threshold)):
+    for at, number in enumerate(range(index.first_entries[row], index.first_entries[row + 1])):
         slot = _slot(index.heads, grams[at])
-        number = index.first_entries[row] + at
         entry = index.entries[number]
         entry["row"] = row
         entry["size"] = len(grams)
@@ -218,6 +225,8 @@ def _join_near_rows(index: _Index, query: int, parents: Array) -> None:
         number = index.heads[_slot(index.heads, grams[at])]
         while number != NONE:
             entry = index.entries[number]
+            if entry["size"] < index.threshold * len(grams) - _ROUNDING:
+                break  # the others are smaller still
             row = entry["row"]
             if root != query and _root(parents, row) == root:
                 number = entry["skip"]
