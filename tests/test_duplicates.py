@@ -11,8 +11,7 @@ from typer.testing import CliRunner
 import malmoi
 from conftest import assert_same_tables, run_json, stages_in
 from malmoi.cli import app
-from malmoi.store.spill import Spill
-from malmoi.store.stage import Context
+from malmoi.corpus.duplicates import dropping
 
 NEAR = {"documents.duplicates": "near"}
 SYLLABLES = [chr(code) for code in range(ord("가"), ord("가") + 200)]
@@ -83,9 +82,9 @@ def test_what_counts_as_the_same(first, second, least_threshold, build_texts):
 
 
 @pytest.mark.parametrize(("kind", "threshold"), [("exact", 1), ("near", 0.8)])
-@pytest.mark.parametrize("block_bytes", [10**9, 8000])
+@pytest.mark.parametrize("in_blocks", [False, True])
 def test_a_document_is_dropped_only_for_a_near_one_that_is_kept(
-    kind, threshold, block_bytes, drifting, build_texts, monkeypatch
+    kind, threshold, in_blocks, drifting, build_texts, monkeypatch
 ):
     texts, similarity = drifting
     kept, expected = [], {}
@@ -95,10 +94,10 @@ def test_a_document_is_dropped_only_for_a_near_one_that_is_kept(
         else:
             kept.append(row)
 
-    monkeypatch.setattr(
-        Context, "spill", lambda self, parts: Spill(self.scratch, block_bytes, parts)
-    )
-    build = build_texts(texts, only="documents", settings={"documents.duplicates": kind})
+    if in_blocks:
+        monkeypatch.setattr(dropping, "_BLOCKS_IN_MEMORY", 50_000)
+    settings = {"documents.duplicates": kind}
+    build = build_texts(texts, only="documents", memory="1GB", settings=settings)
     assert dropped(build) == expected
     assert sorted(map(int, build.table("documents")["id"])) == kept
     assert build.duplicates(threshold).empty

@@ -13,6 +13,7 @@ import pyarrow.compute as pc
 from malmoi.corpus.duplicates.grams import Grams, compared_letters
 from malmoi.corpus.duplicates.join import NONE, Lookup, keepers
 from malmoi.corpus.duplicates.order import precedence
+from malmoi.store.machine import give_back_memory
 from malmoi.store.stage import Context
 from malmoi.store.stash import Stash
 from malmoi.support.arrays import Array
@@ -20,6 +21,7 @@ from malmoi.support.arrays import Array
 _THRESHOLDS = {"exact": 1.0, "near": 0.8}
 _PARTS = 4096
 _SAMPLE_PER_PART = 8
+_BLOCKS_IN_MEMORY = 60  # a block's sets, index and copies take several times its size
 
 # Working columns.
 _LETTERS = " letters"
@@ -36,6 +38,8 @@ def with_originals(
 
     kept = context.stash([])  # the ids and sets of the earlier blocks
     for block in context.tracked(_earliest_first(documents, context), sum(documents.sizes), len):
+        if context.machine.is_short_of_memory():
+            give_back_memory()  # numba cannot use what Arrow has freed
         ids = block["id"].combine_chunks()
         sets = grams.sets(block[_LETTERS].combine_chunks())
         originals = _originals_among(kept, sets, threshold)
@@ -65,7 +69,7 @@ def _earliest_first(documents: Stash, context: Context) -> Iterator[pa.Table]:
     spill = context.spill(_PARTS)
     for shard in documents:
         spill.add(shard, np.searchsorted(cuts, shard[_PRECEDENCE].to_numpy()))
-    for block in spill.unsorted_groups():
+    for block in spill.groups(context.machine.memory // _BLOCKS_IN_MEMORY):
         yield block.sort_by(_PRECEDENCE)
 
 
