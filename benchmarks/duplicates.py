@@ -22,7 +22,7 @@ from xxhash import xxh32_intdigest
 
 import malmoi
 from common import DATA
-from malmoi.korean.normalize import _cleaned
+from malmoi.korean.normalize import cleaned
 
 THRESHOLDS = (0.5, 0.7, 0.8, 0.9)
 DEFAULT = 0.8
@@ -38,9 +38,7 @@ def trigrams(text):
 
 def exact_pairs(texts):
     """Both rows and the similarity of every pair that reaches the lowest threshold."""
-    vectorizer = CountVectorizer(
-        analyzer=lambda text: trigrams(_cleaned(text).text), dtype=np.int32
-    )
+    vectorizer = CountVectorizer(analyzer=lambda text: trigrams(cleaned(text).text), dtype=np.int32)
     matrix = vectorizer.fit_transform(texts)
     sizes = np.diff(matrix.indptr)
     found = []

@@ -29,7 +29,9 @@ def examples(name, language):
     return found
 
 
-@pytest.mark.parametrize("name", ["README.md", "README.ko.md", "docs/analysts.md"])
+@pytest.mark.parametrize(
+    "name", ["README.md", "README.ko.md", "docs/analysts.md", "docs/analysis.md"]
+)
 def test_the_python_examples_run(name, workplace, sample):
     for example in examples(name, "python"):
         exec(example, {"malmoi": malmoi, "build": sample})

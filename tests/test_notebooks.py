@@ -8,8 +8,15 @@ from nbclient import NotebookClient
 
 from conftest import ROOT
 
-NOTEBOOKS = [ROOT / "notebooks" / f"{name}.ipynb" for name in ("explore", "models", "queries")]
+NOTEBOOKS = [
+    ROOT / "notebooks" / f"{name}.ipynb" for name in ("explore", "reviews", "models", "queries")
+]
 BUILD_LINE = 'build = malmoi.build("../corpora/sample.toml")'
+
+
+@pytest.fixture(autouse=True)
+def without_the_public_data(monkeypatch, tmp_path):
+    monkeypatch.setenv("MALMOI_DATA", str(tmp_path))
 
 
 def shown(folder, build_line=BUILD_LINE):

@@ -23,7 +23,7 @@ def unruly(tmp_path_factory):
         for n in range(1, 9)
         for word in PRIVATE
     ]
-    rows += [(f"숙소 {MARKUP} 바다 뷰", MARKUP, "2025-01-01")] * 5 + [
+    rows += [(f"숙소 {MARKUP} 바다 뷰", MARKUP, "2025-01-01")] * 4 + [
         ("", f"{MARKUP} {' '.join(PRIVATE)}", None)
     ]
     rows += [("", "x" * 125 + " 010\n1234\n5678", None)]

@@ -30,12 +30,14 @@ from conftest import (
     stages_in,
 )
 from malmoi.corpus import documents
-from malmoi.stages import STAGES
+from malmoi.stages import STAGES as EVERY_STAGE
 from malmoi.store.cache import Cache
 from malmoi.store.digest import ColumnDigest
 from malmoi.store.folder import Folder
 from malmoi.store.progress import Watcher
 from malmoi.support.arrays import hashes_of
+
+STAGES = {name: stage for name, stage in EVERY_STAGE.items() if not stage.is_opt_in}
 
 
 def test_other_programs_read_every_table(sample):

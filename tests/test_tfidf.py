@@ -183,8 +183,12 @@ def test_search_beats_bm25s_on_korquad(tmp_path):
         (qa["question"], n) for n, paragraph in enumerate(paragraphs) for qa in paragraph["qas"]
     ]
     pd.DataFrame(questions, columns=["query", "id"]).to_csv(tmp_path / "questions.csv", index=False)
-    build = malmoi.build(frame, out=tmp_path / "out", id="id", only="tfidf")
-    assert build.evaluate("retrieval", tmp_path / "questions.csv")["mrr_at_10"] > 0.932
+    build = malmoi.build(frame, out=tmp_path / "out", id="id", only="tfidf,embeddings")
+    bm25, hybrid = (
+        build.evaluate("retrieval", tmp_path / "questions.csv", method=method)["mrr_at_10"]
+        for method in ("bm25", "hybrid")
+    )
+    assert bm25 > 0.932 and hybrid > bm25 - 0.002
 
     found = [(list(build.search(question)["id"]), str(id)) for question, id in questions[::5]]
     assert sum(1 / (ids.index(id) + 1) for ids, id in found if id in ids) / len(found) > 0.932

@@ -150,7 +150,11 @@ class _Job:
         return [*sorted(remote, key=lambda source: source.name), *self.local_sources]
 
     def stages(self, sources: list[Source]) -> list[Stage[Any]]:
-        return stages(sources, known_crashes(self.run.folder.cache))
+        """With --only, a stage that was asked for earlier may stay as it is."""
+        live = self.run.folder.live()
+        asked = {*self.recipe.named, *(live.stages if live and self.recipe.run.only else ())}
+        every = stages(sources, known_crashes(self.run.folder.cache))
+        return [stage for stage in every if not stage.is_opt_in or stage.name in asked]
 
     def execute(self, sources: list[Source]) -> None:
         for _ in range(_MOST_STARTS):

@@ -14,7 +14,7 @@ from malmoi.builds.gate import GateSettings
 from malmoi.errors import InputError, hint
 from malmoi.inputs.text import read_text
 from malmoi.inputs.urls import scheme_of
-from malmoi.settings import Names, NamesFile, Settings
+from malmoi.settings import MayNameAFolder, Names, NamesFile, Settings
 from malmoi.stages import STAGES
 from malmoi.store.machine import all_cores, half_the_memory
 from malmoi.store.manifest import KEEP
@@ -66,6 +66,7 @@ class Recipe:
     run: RunSettings
     gate: GateSettings
     stages: dict[str, Settings]
+    named: frozenset[str]  # the stages that have a section or a setting, or stand in --only
 
 
 def make_recipe(file: Path | None, overrides: Mapping[str, Any]) -> Recipe:
@@ -82,7 +83,8 @@ def make_recipe(file: Path | None, overrides: Mapping[str, Any]) -> Recipe:
         stages[name] = _checked(stage.settings, sections[name], prefix=f"{name}.")
     run = _checked(RunSettings, sections[""], prefix="")
     gate = _checked(GateSettings, sections["gate"], prefix="gate.")
-    return Recipe(run, gate, stages)
+    named = {path.partition(".")[0] for path in values}
+    return Recipe(run, gate, stages, frozenset([*named, *run.only]))
 
 
 def _by_section(values: Mapping[str, Any]) -> dict[str, dict[str, Any]]:
@@ -93,6 +95,8 @@ def _by_section(values: Mapping[str, Any]) -> dict[str, dict[str, Any]]:
 
     sections: dict[str, dict[str, Any]] = {name: {} for name in schemas}
     for path, value in values.items():
+        if path in schemas and value == {}:
+            continue
         section, _, key = path.rpartition(".")
         if section not in sections:
             raise InputError(f'"{section}" is not a stage. {hint(section, STAGES)}')
@@ -105,12 +109,12 @@ def _by_section(values: Mapping[str, Any]) -> dict[str, dict[str, Any]]:
 
 
 def _flatten(values: Mapping[str, Any]) -> dict[str, Any]:
-    """`{"lm": {"order": 4}}` becomes `{"lm.order": 4}`."""
+    """`{"lm": {"order": 4}}` becomes `{"lm.order": 4}`. A stage's empty section stays, since it names the stage."""
     flat = {}
     for key, value in values.items():
         if value is None:
             continue
-        if isinstance(value, Mapping) and "." not in key:
+        if isinstance(value, Mapping) and "." not in key and (value or key not in STAGES):
             for inner_key, setting in value.items():
                 flat[f"{key}.{inner_key}"] = setting
         elif key in _COLUMNS:
@@ -133,17 +137,19 @@ def _read(file: Path) -> dict[str, Any]:
         if name == "sources":
             sources = value if isinstance(value, list) else [value]
             values[name] = [_beside(file, source) for source in sources]
-        elif name == "out" or _may_name_a_file(name):
+        elif name == "out" or _is_marked(name, NamesFile):
             values[name] = _beside(file, value)
+        elif _is_marked(name, MayNameAFolder) and Path(str(_beside(file, value))).is_dir():
+            values[name] = str(Path(str(_beside(file, value))).absolute())
     return values
 
 
-def _may_name_a_file(setting: str) -> bool:
+def _is_marked(setting: str, mark: type) -> bool:
     section, _, key = setting.rpartition(".")
     if section not in STAGES:
         return False
     field = STAGES[section].settings.model_fields.get(key)
-    return field is not None and NamesFile in field.metadata
+    return field is not None and mark in field.metadata
 
 
 def _beside(recipe_file: Path, value: object) -> object:

@@ -30,6 +30,10 @@ class NamesFile:
     """Marks a setting that may be given as a file's path, which a recipe takes as relative to itself."""
 
 
+class MayNameAFolder:
+    """The same for a setting that is a name, unless a folder of that name lies beside the recipe."""
+
+
 def as_path(value: Any) -> Path | None:
     return user_path(value) if isinstance(value, str | Path) else None
 

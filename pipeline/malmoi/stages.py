@@ -20,6 +20,7 @@ _DECLARATIONS = [
     "malmoi.models.topics:MODEL",
     "malmoi.models.vectors:WORD2VEC_MODEL",
     "malmoi.models.vectors:FASTTEXT_MODEL",
+    "malmoi.models.embeddings:MODEL",
     "malmoi.models.classifier:MODEL",
     "malmoi.queries:MODEL",
 ]

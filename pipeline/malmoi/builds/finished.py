@@ -28,15 +28,29 @@ from malmoi.support.files import exporting, user_path
 if TYPE_CHECKING:
     import pandas as pd
 
+    from malmoi.corpus.groups import By
     from malmoi.corpus.index import Index
+    from malmoi.corpus.repeats import Repeats
     from malmoi.corpus.slots import Slots
+    from malmoi.corpus.subsets import Documents, Where
+    from malmoi.models.counts import TermCounts
+    from malmoi.models.themes.model import Themes
     from malmoi.models.vectors.model import Vectors
     from malmoi.queries.completion.completer import Completer
     from malmoi.queries.heads import Heads
     from malmoi.queries.matching import Matcher
     from malmoi.queries.rewrite.model import Rewriter
-    from malmoi.queries.search.filters import Documents, Where
     from malmoi.queries.search.searcher import Searcher
+    from malmoi.support.arrays import Array
+
+# Each with the model that ranks by it.
+_SEARCH_METHODS = {
+    "bm25": "tfidf",
+    "cosine": "tfidf",
+    "likelihood": "tfidf",
+    "meaning": "embeddings",
+    "hybrid": "embeddings",
+}
 
 
 class FinishedBuild:
@@ -126,6 +140,8 @@ class FinishedBuild:
         """A table as it is stored, to read by column or by shard."""
         if name not in self._tables:
             if name in STAGE_OF_TABLE:
+                if STAGES[STAGE_OF_TABLE[name]].is_made_on_demand:
+                    return self.tables[name]
                 output_of(self.manifest, STAGE_OF_TABLE[name])
             raise InputError(f'This build has no table "{name}". {hint(name, self._tables)}')
         return self._tables[name]
@@ -159,8 +175,13 @@ class FinishedBuild:
             raise InputError(f"k must be a whole number, not {k!r:.80}.")
         if method == "bm25" and not exact:
             return self._searcher.search(query, k, where, columns or ())
-        rank = partial(self.model("tfidf").rank, method=method)
+        rank = self.ranking(method)
         return self._searcher.search_with(rank, query, k, where, columns or (), exact=exact)
+
+    def ranking(self, method: str) -> "Callable[[str, int], tuple[Array, Array]]":
+        """What gives the `k` best documents and their scores, for a query as it was typed."""
+        model = _named(_SEARCH_METHODS, method, "a search method")
+        return partial(self.model(model).rank, method=method)
 
     def hits(self, query: str) -> int:
         """How many documents hold every word of a query as it was typed."""
@@ -170,17 +191,45 @@ class FinishedBuild:
         """The queries that a half-typed one may become: query, hits."""
         return self._completer(text, k)
 
-    def concordance(self, word: str, k: int = 20, *, width: int = 40) -> "pd.DataFrame":
+    def concordance(
+        self, word: str, k: int = 20, *, width: int = 40, where: "Where | None" = None
+    ) -> "pd.DataFrame":
         """A word or phrase in its sentences: id, left, match, right. Each side has at most `width` characters."""
         from malmoi.queries.concordance import concordance
 
-        return concordance(self.tables, self.queries, self.index, word, k, width)
+        is_chosen = self.subsets.subset(where)
+        return concordance(self.tables, self.queries, self.index, word, k, width, is_chosen)
 
-    def trends(self, terms: Texts, *, by: str = "month") -> "pd.DataFrame":
+    def trends(
+        self, terms: Texts, by: "By" = "month", *, where: "Where | None" = None
+    ) -> "pd.DataFrame":
         """How often words or phrases occur in each period: period, term, count, per_1000 (terms)."""
         from malmoi.queries.trends import trends
 
-        return trends(self.tables["documents"], self.queries, self.index, as_list(terms), by)
+        return trends(self, as_list(terms), by, where)
+
+    def rising(
+        self, period: Any, against: Any = None, k: int = 20, *, where: "Where | None" = None
+    ) -> "pd.DataFrame":
+        """The terms that more of a period's documents hold than before: term, count, before, score."""
+        from malmoi.queries.rising import rising
+
+        return rising(self, period, against, k, where)
+
+    def themes(self, k: int = 12, where: "Where | None" = None, *, seed: int = 0) -> "pd.DataFrame":
+        """What the documents are about, largest first: theme, documents, words, example."""
+        return self._themes.summary(k, where, seed)
+
+    def themes_of(
+        self, k: int = 12, where: "Where | None" = None, *, seed: int = 0
+    ) -> "pd.DataFrame":
+        """Each document's theme: id, theme. It is -1 for a document with no word to go by."""
+        return self._themes.of_documents(k, where, seed)
+
+    def embed(self, texts: Texts) -> "Array":
+        """A row for each text, as in the table `embeddings`."""
+        vectors: Array = self.model("embeddings").embed(texts)
+        return vectors
 
     def duplicates(self, threshold: float = 0.8) -> "pd.DataFrame":
         """The documents that have a near duplicate or, at 1, an exact one: id, group. The largest group is first."""
@@ -264,19 +313,37 @@ class FinishedBuild:
         return Heads(self.index, self.queries.lexicon, self.matcher)
 
     @cached_property
-    def _documents(self) -> "Documents":
-        from malmoi.queries.search.filters import Documents
+    def subsets(self) -> "Documents":
+        from malmoi.corpus.subsets import Documents
 
         given = self.manifest.stages["documents"].settings
         names = {given[role]: role for role in ("id", "label") if given.get(role)}
         return Documents(self.tables["documents"], names)
 
     @cached_property
+    def repeats(self) -> "Repeats":
+        from malmoi.corpus.repeats import Repeats
+
+        return Repeats(self.tables)
+
+    @cached_property
+    def counts(self) -> "TermCounts":
+        from malmoi.models.counts import TermCounts
+
+        return TermCounts(self.tables, self.repeats)
+
+    @cached_property
+    def _themes(self) -> "Themes":
+        from malmoi.models.themes.model import Themes
+
+        return Themes(self)
+
+    @cached_property
     def _searcher(self) -> "Searcher":
         from malmoi.queries.search.searcher import Searcher
 
         index = self.index
-        documents = self._documents
+        documents = self.subsets
         # The letters and the texts are read on another core, while Kiwi and the models load.
         with ThreadPoolExecutor(1) as background:
             reading = [background.submit(documents.column, name) for name in ("id", "text")]
@@ -302,7 +369,8 @@ class FinishedBuild:
     def _load(self, stage: str) -> Any:
         self._check_is_open()
         declared = _named(MODELS, stage, "a model")
-        usable_output(self.manifest, stage)
+        if self.has(stage) or not declared.stage.is_made_on_demand:
+            usable_output(self.manifest, stage)
         if declared.load is None:
             raise InputError(
                 f"The {stage} stage has tables only: {', '.join(declared.stage.writes)}."

@@ -47,7 +47,10 @@ class UsableTables(Mapping[str, Table]):
             # A table that the release did not have yet is empty.
             return self._stored.get(name) or MemoryTable(stage.writes[name].empty_table())
         if stage.name not in self._remade:
-            self._remade[stage.name] = stage.without_store(self, stage.stored_settings(settings))
+            chosen = stage.stored_settings(settings)
+            for table in stage.columns_read(chosen).keys() - stage.optional:
+                self[table]  # if one is missing, this says why
+            self._remade[stage.name] = stage.without_store(self, chosen)
         return self._remade[stage.name][name]
 
     def __contains__(self, name: object) -> bool:
@@ -64,6 +67,9 @@ class UsableTables(Mapping[str, Table]):
         if not self._manifest.has(name):
             return False
         stage = STAGES[name]
-        if self._manifest.stages[name].version < stage.oldest_usable:
+        output = self._manifest.stages[name]
+        if output.version < stage.oldest_usable:
             return True
-        return any(self._is_outdated(STAGE_OF_TABLE[table]) for table in stage.reads)
+        tables = {*stage.reads, *(column.partition(".")[0] for column in output.inputs)}
+        upstream = {STAGE_OF_TABLE[table] for table in tables if table in STAGE_OF_TABLE}
+        return any(map(self._is_outdated, upstream - {name}))

@@ -148,8 +148,10 @@ def _summarize(built: "malmoi.Build", out: Path) -> None:
 
 def _show_rejections(built: "malmoi.Build") -> None:
     """A few of the reasons, each with its first row."""
+    from malmoi.corpus.rejections import kinds_of
+
     rejected = built.arrow("rejected")
-    reasons = rejected["reason"]
+    reasons = kinds_of(rejected["reason"])
     for entry in reasons.value_counts().to_pylist()[:_MOST_REASONS]:
         reason = entry["values"]
         first_row = reasons.index(reason).as_py()

@@ -5,8 +5,9 @@ from typing import Annotated
 import typer
 
 import malmoi
-from malmoi.cli.options import Csv, Json, Out, Top
+from malmoi.cli.options import Conditions, Csv, Json, Out, Top, where_from
 from malmoi.cli.output import show_frame
+from malmoi.errors import InputError
 
 Measure = Annotated[
     str | None, typer.Option(metavar="MEASURE", help="Rank by count, pmi, ppmi, npmi or llr.")
@@ -20,15 +21,18 @@ def keywords(
         str | None, typer.Option(metavar="L", help="Of one label, or one group of --by.")
     ] = None,
     by: Annotated[
-        str | None,
-        typer.Option(metavar="COL", help="Per value of a column, or per year, month, week, day."),
+        list[str] | None,
+        typer.Option(metavar="COL", help="Per value of columns, or per year, month, week, day."),
     ] = None,
+    where: Conditions = None,
     k: Top = 10,
     csv: Csv = None,
     as_json: Json = False,
 ) -> None:
     """List the terms that describe a document, a label, each group or the collection."""
-    terms = malmoi.load(out).tfidf.keywords(doc=doc, label=label, by=by, k=k)
+    terms = malmoi.load(out).tfidf.keywords(
+        doc=doc, label=label, by=by or None, k=k, where=where_from(where)
+    )
     show_frame(terms, as_json=as_json, csv=csv)
 
 
@@ -40,20 +44,23 @@ def topics(
     text: Annotated[
         list[str] | None, typer.Option("--text", help="Score this text under each label instead.")
     ] = None,
+    where: Conditions = None,
     k: Top = 10,
     csv: Csv = None,
     as_json: Json = False,
 ) -> None:
     """List each label's own words, or score texts under each label."""
-    import pandas as pd
-
     model = malmoi.load(out).topics
+    if text and where:
+        raise InputError("--where does not go with --text.")
     if text:
         show_frame(model.score(text), as_json=as_json, csv=csv)
         return
-    labels = model.labels if label is None else [label]
-    words_by_label = {name: model.words(name, k) for name in labels}
-    words = pd.concat(words_by_label, names=["label"]).reset_index(level="label")
+    if label is None:
+        words = model.words_by_label(k, where=where_from(where))
+    else:
+        words = model.words(label, k, where=where_from(where))
+        words.insert(0, "label", label)
     show_frame(words, as_json=as_json, csv=csv)
 
 
@@ -76,12 +83,13 @@ def associations(
     out: Out,
     word: Annotated[str, typer.Argument(metavar="WORD")],
     by: Measure = None,
+    where: Conditions = None,
     k: Top = 10,
     csv: Csv = None,
     as_json: Json = False,
 ) -> None:
     """List the terms that occur near a word."""
-    terms = malmoi.load(out).pmi.associations(word, k, by=by)
+    terms = malmoi.load(out).pmi.associations(word, k, by=by, where=where_from(where))
     show_frame(terms, as_json=as_json, csv=csv)
 
 

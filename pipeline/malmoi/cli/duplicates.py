@@ -7,14 +7,13 @@ import typer
 
 import malmoi
 from malmoi.cli.options import Csv, Json, Out
-from malmoi.cli.output import show_frame, show_table
+from malmoi.cli.output import excerpt, show_frame, show_table
 
 if TYPE_CHECKING:
     import pandas as pd
 
 _GROUPS_SHOWN = 20
 _TEXTS_SHOWN = 3  # of a group
-_LONGEST_EXCERPT = 150  # characters
 
 
 def duplicates(
@@ -63,12 +62,8 @@ def _show_groups(found: "pd.DataFrame") -> None:
         wordings = wordings.sort_values("size", ascending=False, kind="stable")
         heading: list[object] = [group, len(documents)]
         for text, copies, first in wordings.head(_TEXTS_SHOWN).itertuples():
-            rows.append([*heading, copies, first, _excerpt(text)])
+            rows.append([*heading, copies, first, excerpt(text)])
             heading = [None, None]
         if others := int(wordings["size"].iloc[_TEXTS_SHOWN:].sum()):
             rows.append([None, None, None, None, f"and {others:,} more"])
     show_table(["group", "documents", "copies", "id", "text"], rows)
-
-
-def _excerpt(text: str) -> str:
-    return text if len(text) <= _LONGEST_EXCERPT else text[:_LONGEST_EXCERPT] + "…"

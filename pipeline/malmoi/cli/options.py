@@ -17,7 +17,19 @@ Csv = Annotated[
 Model = Annotated[
     str | None, typer.Option(help="word2vec (the default, if the build has it) or fasttext.")
 ]
+Conditions = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--where", metavar="COL=VALUE", help="Only these documents. Dates: date=FROM..TO."
+    ),
+]
 Top = Annotated[int, typer.Option("-k", "--top", min=1, help="How many results.")]
+
+
+def where_from(pairs: list[str] | None) -> dict[str, list[str]]:
+    from malmoi.corpus.subsets import conditions
+
+    return conditions(pairs or (), "=")
 
 
 def given_or_piped(arguments: list[str] | None) -> Iterator[str]:

@@ -6,28 +6,25 @@ from typing import Annotated
 import typer
 
 import malmoi
-from malmoi.cli.options import Csv, Json, Model, Out, Top
-from malmoi.cli.output import printable, show_frame
+from malmoi.cli.options import Conditions, Csv, Json, Model, Out, Top, where_from
+from malmoi.cli.output import excerpt, printable, show_frame
 from malmoi.errors import InputError
-
-_LONGEST_EXCERPT = 150  # characters of a document in the table
 
 
 def search(
     out: Out,
     query: Annotated[str, typer.Argument(metavar="QUERY")],
     k: Top = 10,
-    method: Annotated[str, typer.Option(help="bm25, cosine or likelihood.")] = "bm25",
+    method: Annotated[
+        str, typer.Option(help="bm25, meaning, hybrid, cosine or likelihood.")
+    ] = "bm25",
     like: Annotated[
         bool, typer.Option("--like", help="QUERY is a document's id: find similar documents.")
     ] = False,
     exact: Annotated[
         bool, typer.Option("--exact", help="Search for the query as typed, without rewriting.")
     ] = False,
-    where: Annotated[
-        list[str] | None,
-        typer.Option(metavar="COL=VALUE", help="Only these documents. Dates: date=FROM..TO."),
-    ] = None,
+    where: Conditions = None,
     columns: Annotated[
         list[str] | None,
         typer.Option("--columns", "--column", metavar="COL", help="Show this column too."),
@@ -36,7 +33,7 @@ def search(
     as_json: Json = False,
 ) -> None:
     """Find the documents that match a query best."""
-    from malmoi.queries.search.filters import column_names, conditions
+    from malmoi.corpus.subsets import column_names
 
     built = malmoi.load(out)
     if like and (where or columns):
@@ -44,7 +41,7 @@ def search(
     if like:
         found = built.tfidf.similar(query, k)
     else:
-        chosen = conditions(where or (), "=")
+        chosen = where_from(where)
         shown = column_names(columns or ())
         found = built.search(query, k, method=method, where=chosen, columns=shown, exact=exact)
 
@@ -58,12 +55,8 @@ def search(
     if as_json or csv:
         show_frame(found.assign(query=searched), as_json=as_json, csv=csv)
     elif not found.empty:
-        excerpts = [_excerpt(text) for text in found["text"]]
+        excerpts = [excerpt(text) for text in found["text"]]
         show_frame(found.assign(text=excerpts), as_json=False)
-
-
-def _excerpt(text: str) -> str:
-    return text if len(text) <= _LONGEST_EXCERPT else text[:_LONGEST_EXCERPT] + "…"
 
 
 def complete(

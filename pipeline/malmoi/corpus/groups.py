@@ -1,4 +1,7 @@
-"""Groups the documents by a kept column, or by a period of their date."""
+"""Groups the documents by kept columns, or by a period of their date."""
+
+from collections.abc import Collection, Sequence
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -10,6 +13,48 @@ from malmoi.store.tables import MemoryTable, Table
 from malmoi.support.arrays import Array
 
 PERIODS = {"year": "%Y", "month": "%Y-%m", "week": "%G-W%V", "day": "%Y-%m-%d"}
+
+By = str | Sequence[str]
+
+
+class Groups(NamedTuple):
+    columns: list[str]
+    values: list[tuple[str, ...]]  # for each group, a value per column
+    of_document: Array  # -1 where it is in none
+
+    @property
+    def sizes(self) -> Array:
+        return np.bincount(self.of_document + 1, minlength=len(self.values) + 1)[1:]
+
+    @property
+    def names(self) -> list[str]:
+        return [" / ".join(values) for values in self.values]
+
+
+def columns_in(by: By, known: Collection[str]) -> list[str]:
+    """A text names one column, or several with commas between them."""
+    given = [by] if isinstance(by, str) or not np.iterable(by) else by
+    names: list[str] = []
+    for text in map(str, given):
+        names += [text] if text in known else map(str.strip, text.split(","))
+    if not names:
+        raise InputError("by needs a column, or year, month, week or day.")
+    return list(dict.fromkeys(names))
+
+
+def groups_by(documents: Table, columns: Sequence[str], is_chosen: Array) -> Groups:
+    """A group for each combination of values that a chosen document has, in order."""
+    values: list[tuple[str, ...]] = [()]
+    group_of = np.where(is_chosen, 0, -1)
+    for column in columns:
+        names, name_of = groups_of(documents, column)
+        is_grouped = (group_of >= 0) & (name_of >= 0)
+        pairs = (group_of * len(names) + name_of)[is_grouped]
+        distinct, numbers = np.unique(pairs, return_inverse=True)
+        values = [(*values[pair // len(names)], names[pair % len(names)]) for pair in distinct]
+        group_of = np.full(len(group_of), -1)
+        group_of[is_grouped] = numbers
+    return Groups(list(columns), values, group_of)
 
 
 def columns_for(by: str) -> tuple[str, ...]:

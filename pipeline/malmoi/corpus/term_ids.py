@@ -23,6 +23,13 @@ class TermIds:
     sentence: Array
     term: Array
 
+    def without(self, rows: Array) -> "TermIds":
+        if not len(rows):
+            return self
+        return TermIds(
+            *(np.delete(column, rows) for column in (self.doc, self.sentence, self.term))
+        )
+
 
 def term_id_shards(tables: Tables) -> Iterator[TermIds]:
     def term_columns() -> Iterator[pa.ChunkedArray]:

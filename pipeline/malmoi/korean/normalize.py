@@ -106,7 +106,7 @@ class Normalized:
 
 
 def normalize(given: str) -> Normalized:
-    result = _cleaned(given)
+    result = cleaned(given)
     _mask(result)
     if _REPEAT.search(result.text):
         result.substitute(_REPEAT, lambda match: match[1] * 3)
@@ -125,7 +125,7 @@ def may_change(texts: pa.ChunkedArray) -> Array:
     return result
 
 
-def _cleaned(given: str) -> Normalized:
+def cleaned(given: str) -> Normalized:
     result = Normalized(given)
     if _UNUSUAL.search(given):
         result.substitute(_ENTITY, _entity)
@@ -148,10 +148,10 @@ def _mask(result: Normalized) -> None:
 
 def masked(given: str) -> str:
     """The text as given or, if it holds anything private, its normalised form."""
-    result = _cleaned(given)
-    cleaned = result.text
+    result = cleaned(given)
+    plain = result.text
     _mask(result)
-    if result.text == cleaned:
+    if result.text == plain:
         return given
     return " ".join(normalize(given).text.split())
 

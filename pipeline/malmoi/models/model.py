@@ -10,12 +10,16 @@ from malmoi.corpus.lexicon import Lexicon
 from malmoi.corpus.phrase import Phrase
 from malmoi.store.stage import Stage
 from malmoi.store.tables import Tables
+from malmoi.support.arrays import Array
 
 if TYPE_CHECKING:
     import pandas as pd
 
     from malmoi.corpus.index import Index
+    from malmoi.corpus.repeats import Repeats
     from malmoi.corpus.slots import Slots
+    from malmoi.corpus.subsets import Documents
+    from malmoi.models.counts import TermCounts
 
 Figures = Mapping[str, Any]
 
@@ -81,7 +85,18 @@ class Built(Protocol):
     def slots(self) -> "Slots": ...
 
     @property
+    def subsets(self) -> "Documents": ...
+
+    @property
+    def repeats(self) -> "Repeats": ...
+
+    @property
+    def counts(self) -> "TermCounts": ...
+
+    @property
     def queries(self) -> Queries: ...
+
+    def ranking(self, method: str) -> Callable[[str, int], tuple[Array, Array]]: ...
 
     def has(self, stage: str) -> bool: ...
 

@@ -22,12 +22,19 @@ Span = tuple[int, int]  # in the normalised text
 
 
 def concordance(
-    tables: Tables, queries: QueryReader, index: Index, word: str, k: int, width: int
+    tables: Tables,
+    queries: QueryReader,
+    index: Index,
+    word: str,
+    k: int,
+    width: int,
+    is_chosen: Array,
 ) -> pd.DataFrame:
     if k < 1 or width < 0:
         raise InputError("k must be 1 or more, and width cannot be negative.")
     phrase = queries.phrase(word)
     docs = index.require(phrase, word).docs
+    docs = docs[is_chosen[docs]]
     matches = index.matches(phrase)
 
     def rows() -> Iterator[tuple[str, str, str, str]]:
@@ -50,7 +57,7 @@ def concordance(
 
 
 def _documents(tables: Tables, docs: Array) -> Iterator[dict[str, Any]]:
-    for shard in tables["documents"].shards("doc", "id", "text"):
+    for shard in tables["documents"].shards("doc", "id", "text") if len(docs) else ():
         yield from shard.filter(pc.is_in(shard["doc"], pa.array(docs))).to_pylist()
         if shard["doc"][-1].as_py() >= docs[-1]:
             return

@@ -19,9 +19,9 @@ from prometheus_client import CONTENT_TYPE_LATEST
 from pydantic import BaseModel, Field
 
 from malmoi.corpus.settings import LONGEST_QUERY
+from malmoi.corpus.subsets import column_names, conditions
 from malmoi.errors import InputError, MalmoiError
 from malmoi.korean.normalize import masked
-from malmoi.queries.search.filters import column_names, conditions
 from malmoi.server.limits import LARGEST_BATCH, Limits
 from malmoi.server.live import LiveBuild
 from malmoi.server.metrics import Metrics, Timing

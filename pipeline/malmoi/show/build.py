@@ -8,6 +8,7 @@ from malmoi.show.displays import Rewrite, build_html, model_html
 
 if TYPE_CHECKING:
     from malmoi.models.classifier.model import Classifier
+    from malmoi.models.embeddings.model import Embeddings
     from malmoi.models.lm.model import LanguageModel
     from malmoi.models.pmi.model import Pmi
     from malmoi.models.tfidf.model import Tfidf
@@ -29,6 +30,7 @@ class Build(FinishedBuild):
     topics: "Topics"
     word2vec: "Vectors"
     fasttext: "Vectors"
+    embeddings: "Embeddings"
     classifier: "Classifier"
 
     @cached_property
@@ -43,7 +45,7 @@ class Build(FinishedBuild):
     def _load(self, stage: str) -> Any:
         """Give a model its display, so that no model needs to know HTML."""
         model = super()._load(stage)
-        if hasattr(model, "__dict__"):
+        if hasattr(model, "__dict__") and self.has(stage):
             output = self.manifest.stages[stage]
             vars(model)["_repr_html_"] = partial(model_html, output, model)
         return model

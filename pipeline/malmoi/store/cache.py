@@ -16,7 +16,7 @@ from malmoi.store.spill import Spill
 from malmoi.support.arrays import Array
 from malmoi.support.files import replacing
 
-# A stage that writes this table, with a column `key`, keeps only the cached rows with those keys from pruning.
+# A stage may write a table whose name ends so, with a column `key`. Pruning keeps only those cached rows.
 KEYS_TABLE = "cache_keys"
 
 _MEMORY = 50_000_000  # bytes of keys that pruning holds at once

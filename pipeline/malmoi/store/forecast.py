@@ -25,7 +25,7 @@ def forecast(
     run: Run, stages: Sequence[Stage[Any]], settings: Mapping[str, Settings], only: Collection[str]
 ) -> Iterator[Forecast]:
     """The first stage does run, in a temporary folder: only its columns tell which other stages are affected."""
-    wanted = with_needs(stages, only)
+    wanted = with_needs(stages, settings, only)
     live = run.folder.live()
     unknown: dict[str, str] = {}  # table: the stage that would write it anew
     for stage in stages:

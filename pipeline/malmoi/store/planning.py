@@ -54,13 +54,16 @@ def differing(first: Mapping[str, Any], second: Mapping[str, Any]) -> list[str]:
     return [key for key in {**first, **second} if first.get(key) != second.get(key)]
 
 
-def with_needs(stages: Sequence[Stage[Any]], names: Collection[str]) -> set[str]:
+def with_needs(
+    stages: Sequence[Stage[Any]], settings: Mapping[str, Settings], names: Collection[str]
+) -> set[str]:
     """The named stages and those before them. No names means all."""
     writer_of = {table: stage.name for stage in stages for table in stage.writes}
     wanted = set(names or writer_of.values())
     for stage in reversed(stages):
         if stage.name in wanted:
-            wanted.update(writer_of[table] for table in stage.reads)
+            tables = stage.columns_read(settings[stage.name])
+            wanted.update(writer_of[table] for table in tables)
     return wanted
 
 

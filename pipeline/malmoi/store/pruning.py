@@ -81,17 +81,19 @@ def _prune_caches(folder: Folder, kept: Sequence[Manifest]) -> None:
     key_tables = defaultdict(list)  # by cache: each user's table of keys, or None
     for output in outputs.values():
         for name in output.caches:
-            key_tables[name].append(folder.open_tables(output).get(KEYS_TABLE))
+            tables = folder.open_tables(output)
+            keys = (table for title, table in tables.items() if title.endswith(KEYS_TABLE))
+            key_tables[name].append(next(keys, None))
 
     for path in folder.path.glob("cache/*"):
         if not _FINGERPRINT.fullmatch(path.name):
             continue
         cache = folder.cache_named(path.name)
-        tables = key_tables[path.name]
-        readable = [table for table in tables if table and table.is_there]
-        if not tables:
+        users = key_tables[path.name]
+        readable = [table for table in users if table and table.is_there]
+        if not users:
             cache.clear()
-        elif len(readable) == len(tables):  # a user without keys may need any row
+        elif len(readable) == len(users):  # a user without keys may need any row
             cache.retain(shard["key"] for table in readable for shard in table.shards())
 
 

@@ -48,7 +48,7 @@ class Run:
     def execute(
         self, stages: Sequence[Stage[Any]], settings: Mapping[str, Settings], only: Collection[str]
     ) -> None:
-        wanted = with_needs(stages, only)
+        wanted = with_needs(stages, settings, only)
         live = self.folder.live()
         self.outputs = {}
         # A run with nothing to do makes nothing live, and is spared reading every file.

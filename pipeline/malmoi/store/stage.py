@@ -85,6 +85,7 @@ class Stage[S: Settings]:
     also_reads: Callable[[S], Mapping[str, tuple[str, ...]]] = lambda settings: {}
     # Where a build lacks it, it is made in memory when it is needed, and the gate does not miss it.
     is_made_on_demand: bool = False
+    is_opt_in: bool = False  # a run leaves it out unless the recipe or --only names it
     reuses: bool = False  # it wants `Context.earlier`
     optional: tuple[str, ...] = ()  # tables that it does without if their stage was skipped
     libraries: tuple[str, ...] = ()  # the distributions whose version decides the result

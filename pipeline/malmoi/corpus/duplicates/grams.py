@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from malmoi.korean.normalize import _cleaned
+from malmoi.korean.normalize import cleaned
 from malmoi.support.arrays import Array, code_points, offsets_of
 from malmoi.support.jit import jit
 
@@ -29,7 +29,7 @@ def compared_letters(texts: pa.ChunkedArray) -> pa.LargeListArray:
     """Each text's code points: in lower case, and without markup, spaces and signs."""
     strings = texts.to_pylist()
     for row in np.flatnonzero(pc.match_substring_regex(texts, _MAY_NEED_CLEANING)).tolist():
-        strings[row] = _cleaned(strings[row]).text  # not masked: two phone numbers still differ
+        strings[row] = cleaned(strings[row]).text  # not masked: two phone numbers still differ
     strings = [text.lower() for text in strings]
     bounds = offsets_of(np.fromiter(map(len, strings), np.int64, len(strings)))
     codes = code_points("".join(strings))

@@ -18,8 +18,8 @@ def _load(build: Built) -> "Pmi":
     return Pmi(build)
 
 
-def _write_edges(build: Built, path: Path, k: int = 500) -> None:
-    write_csv(build.model("pmi").edges(k), path, for_excel=False)
+def _write_edges(build: Built, path: Path, k: int = 500, suffix: str = "") -> None:
+    write_csv(build.model("pmi").edges(k), path, for_excel=False, suffix=suffix)
 
 
 def _write_phrases(build: Built, path: Path, k: int = 200) -> None:
@@ -40,7 +40,7 @@ MODEL = Model(
     load=_load,
     preview=lambda pmi: pmi.collocations(k=5),
     exports={
-        "edges": Export(_write_edges),
+        "edges": Export(_write_edges, lambda path: {"suffix": path.suffix}),
         "phrases": Export(_write_phrases),
         "dictionary": Export(_write_dictionary),
     },

@@ -1,12 +1,13 @@
 """Answers from the stored pairs."""
 
 from collections.abc import Iterable, Iterator
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from malmoi.corpus.subsets import Where
 from malmoi.errors import InputError, hint
 from malmoi.korean.tags import is_noun_or_latin
 from malmoi.models.model import Built
@@ -27,16 +28,22 @@ class Pmi:
         self._build = build
         self._tables = build.tables
         self._queries = build.queries
+        self._counter_in = lru_cache(maxsize=1)(self._new_counter)
 
-    def associations(self, word: str, k: int = 10, *, by: str | None = None) -> pd.DataFrame:
+    def associations(
+        self, word: str, k: int = 10, *, by: str | None = None, where: Where | None = None
+    ) -> pd.DataFrame:
         """The terms that occur with a word or phrase more often than chance: term, count and the measures."""
-        term = self._queries.lexicon.ids.get(self._queries.term(word))
-        if term is None or " " in word.strip():
+        term = self._queries.term(word)
+        pairs: Iterable[pd.DataFrame]
+        if term not in self._queries.lexicon.ids or " " in word.strip():
             phrase = self._queries.phrase(word)
             self._build.index.require(phrase, word)
-            pairs: Iterable[pd.DataFrame] = [self._phrase_pairs(phrase).to_pandas()]
+            pairs = [self._counter(where).of_phrase(phrase).to_pandas()]
+        elif where:
+            pairs = [self._counter(where).of_term(term).to_pandas()]
         else:
-            pairs = self._pairs_of(term)
+            pairs = self._pairs_of(self._queries.lexicon.ids[term])
         return self._strongest(pairs, k, by).drop(columns="a").rename(columns={"b": "term"})
 
     def collocations(
@@ -73,9 +80,14 @@ class Pmi:
         (its reading), example."""
         return new_words(self._build, k, min_count)
 
-    @cached_property
-    def _phrase_pairs(self) -> PhrasePairs:
-        return PhrasePairs(self._build.index, self._queries.lexicon, self._build.settings("pmi"))
+    def _counter(self, where: Where | None) -> PhrasePairs:
+        return self._counter_in(self._build.subsets.subset(where).tobytes())
+
+    def _new_counter(self, is_chosen: bytes) -> PhrasePairs:
+        build = self._build
+        mask = np.frombuffer(is_chosen, bool)
+        settings = build.settings("pmi")
+        return PhrasePairs(build.index, self._queries.lexicon, settings, build.repeats, mask)
 
     @cached_property
     def _pairs(self) -> Parts[pd.DataFrame]:

@@ -1,4 +1,4 @@
-"""The pairs of a phrase that is no term. They are counted when they are asked for."""
+"""The pairs of a phrase that is no term, or in a subset. They are counted when they are asked for."""
 
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -8,6 +8,7 @@ import pyarrow as pa
 
 from malmoi.corpus.lexicon import Lexicon
 from malmoi.corpus.phrase import Phrase
+from malmoi.corpus.repeats import Repeats
 from malmoi.models.pmi.pairs import Pairs
 from malmoi.models.pmi.settings import PmiSettings
 from malmoi.models.pmi.stage import measured
@@ -18,23 +19,45 @@ if TYPE_CHECKING:
 
 
 class PhrasePairs:
-    def __init__(self, index: "Index", lexicon: Lexicon, settings: PmiSettings) -> None:
+    def __init__(
+        self,
+        index: "Index",
+        lexicon: Lexicon,
+        settings: PmiSettings,
+        repeats: Repeats,
+        is_chosen: Array,
+    ) -> None:
         self._index = index
         self._lexicon = lexicon
         self._settings = settings
-        self._terms = index.stream.term
-        keys = [index.stream.doc]
+        self._documents = np.count_nonzero(is_chosen)
+        stream = index.stream
+        self._is_counted = is_chosen[stream.doc]  # for each row of the stream
+        self._is_counted[repeats.surplus_rows(is_chosen)] = False
+        self._rows = np.flatnonzero(self._is_counted)
+        self._terms = stream.term[self._rows]
+        keys = [stream.doc[self._rows]]
         if settings.scope != "document":
-            keys.append(index.stream.sentence)
+            keys.append(stream.sentence[self._rows])
         self._unit = np.cumsum(changes(*keys)) - 1  # of each term: its sentence or its document
 
-    def __call__(self, phrase: Phrase) -> pa.Table:
-        """As the stage would give them if the phrase were term 0, without its own terms."""
-        first, stop = self._spans(phrase)
+    def of_term(self, term: str) -> pa.Table:
+        return self._pairs([(term,)])
+
+    def of_phrase(self, phrase: Phrase) -> pa.Table:
+        """It is its runs of terms, and the longer terms that hold it."""
+        wholes = [
+            (self._lexicon.terms[term],) for term in self._lexicon.wholes.get(phrase.letters, [])
+        ]
+        return self._pairs([*self._index.spellings(phrase), *wholes])
+
+    def _pairs(self, runs: list[tuple[str, ...]]) -> pa.Table:
+        """As the stage would give them if the runs were term 0, without their own terms."""
+        first, stop = self._spans(runs)
         own = np.unique(self._terms[ranges(first, stop - first)])
         if self._settings.scope == "window":
             near = self._in_windows(first, stop)
-            events = len(near)
+            events = len(near) - int(np.isin(near, own).sum())
         else:
             units = np.unique(self._unit[first])
             near = self._distinct_in_units(np.isin(self._unit, units))
@@ -46,15 +69,15 @@ class PhrasePairs:
         pairs = Pairs(a, terms[is_kept], counts[is_kept], np.array([events]), margins, total)
         return measured(pairs, self._settings.smoothing)
 
-    def _spans(self, phrase: Phrase) -> tuple[Array, Array]:
-        """Its runs of terms, and the longer terms that hold it."""
-        wholes = [
-            (self._lexicon.terms[term],) for term in self._lexicon.wholes.get(phrase.letters, [])
-        ]
-        runs = {run: self._index.runs(run) for run in (*self._index.spellings(phrase), *wholes)}
-        first = np.concatenate([np.zeros(0, np.int32), *runs.values()])
-        stop = np.concatenate([first[:0], *(rows + len(run) for run, rows in runs.items())])
-        return first, stop
+    def _spans(self, runs: list[tuple[str, ...]]) -> tuple[Array, Array]:
+        """Where the runs begin and end among the terms that are counted."""
+        firsts = [np.zeros(0, np.int64)]
+        stops = firsts.copy()
+        for run in dict.fromkeys(runs):
+            rows = self._index.runs(run)
+            firsts.append(np.searchsorted(self._rows, rows[self._is_counted[rows]]))
+            stops.append(firsts[-1] + len(run))
+        return np.concatenate(firsts), np.concatenate(stops)
 
     def _in_windows(self, first: Array, stop: Array) -> Array:
         near = []
@@ -74,9 +97,8 @@ class PhrasePairs:
         """In how many events each term is, and how many there are."""
         size = len(self._lexicon.terms)
         if self._settings.scope != "window":
-            units = (
-                self._index.documents if self._settings.scope == "document" else self._unit[-1] + 1
-            )
+            is_by_document = self._settings.scope == "document"
+            units = self._documents if is_by_document else self._unit.max(initial=0) + 1
             return np.bincount(self._distinct_in_units(slice(None)), minlength=size), float(units)
         events = np.zeros(size)
         for distance in range(1, self._settings.window + 1):

@@ -1,15 +1,19 @@
 """The pmi stage: measures of association for terms that occur together, and for adjacent ones."""
 
+from collections.abc import Iterator
 from functools import partial
 
 import numpy as np
 import pyarrow as pa
 
-from malmoi.corpus.term_ids import term_id_field
+from malmoi.corpus.repeats import Repeats
+from malmoi.corpus.term_ids import TermIds, term_id_field
+from malmoi.models.evidence import log_likelihood_ratio
 from malmoi.models.pmi.pairs import Pairs
 from malmoi.models.pmi.settings import PmiSettings
 from malmoi.models.pmi.units import within_units
 from malmoi.models.pmi.windows import within_window
+from malmoi.models.shards import tracked_shards
 from malmoi.store.stage import Batches, Context, Skip, Stage
 from malmoi.store.tables import Tables
 from malmoi.support.arrays import Array
@@ -28,11 +32,14 @@ PAIRS = pa.schema(
 def _run(tables: Tables, settings: PmiSettings, context: Context) -> Batches:
     if not tables["terms"].rows:
         raise Skip("the documents hold no terms")
+    shards = partial(_without_rows, tables, context, Repeats(tables).surplus_rows())
     if settings.scope == "window":
-        pairs = within_window(tables, settings.window, settings.min_count, context, ordered=False)
+        pairs = within_window(
+            tables, shards(), settings.window, settings.min_count, context, ordered=False
+        )
     else:
         by_document = settings.scope == "document"
-        pairs = within_units(tables, settings.min_count, context, by_document=by_document)
+        pairs = within_units(tables, shards(), settings.min_count, context, by_document=by_document)
     rows = 0
     for batch in context.machine.map(partial(measured, smoothing=settings.smoothing), pairs):
         rows += len(batch)
@@ -40,9 +47,19 @@ def _run(tables: Tables, settings: PmiSettings, context: Context) -> Batches:
     if not rows:
         raise Skip(f"no two terms occur together {settings.min_count} times (pmi.min_count)")
 
-    pairs = within_window(tables, 1, settings.min_count, context, ordered=True)
+    pairs = within_window(tables, shards(), 1, settings.min_count, context, ordered=True)
     for batch in context.machine.map(partial(measured, smoothing=1.0), pairs):
         yield "collocations", batch
+
+
+def _without_rows(tables: Tables, context: Context, rows: Array) -> Iterator[TermIds]:
+    start = 0
+    for shard in tracked_shards(tables, context):
+        first, stop = np.searchsorted(rows, [start, start + len(shard.term)])
+        kept = shard.without(rows[first:stop] - start)
+        start += len(shard.term)
+        if len(kept.term):
+            yield kept
 
 
 def measured(pairs: Pairs, smoothing: float) -> pa.Table:
@@ -57,30 +74,14 @@ def measured(pairs: Pairs, smoothing: float) -> pa.Table:
     pmi = plain + np.log(with_b * smoothed.sum() / (smoothed[pairs.b] * pairs.as_b.sum()))
     npmi = np.divide(plain, np.log(total / count), out=np.ones(len(count)), where=count < total)
     ppmi = np.maximum(pmi, 0)
-    llr = _log_likelihood_ratio(count, with_a, with_b, total)
+    llr = log_likelihood_ratio(count, with_a, with_b, total)
     measures = [values.astype(np.float32) for values in (pmi, ppmi, npmi, llr)]
     return pa.table([pairs.a, pairs.b, pairs.count, *measures], PAIRS.names)
 
 
-def _log_likelihood_ratio(count: Array, with_a: Array, with_b: Array, total: float) -> Array:
-    """G², from each pair's two-by-two contingency table."""
-    cells = [count, with_a - count, with_b - count, total - with_a - with_b + count]
-    margins = [with_a, total - with_a, with_b, total - with_b]
-    of_cells = sum(map(_x_log_x, cells))
-    of_margins = sum(map(_x_log_x, margins))
-    of_total = _x_log_x(np.array(total))
-    llr: Array = np.maximum(2 * (of_cells - of_margins + of_total), 0)
-    return llr
-
-
-def _x_log_x(x: Array) -> Array:
-    result: Array = x * np.log(np.maximum(x, 1))
-    return result
-
-
 PMI = Stage(
     name="pmi",
-    version=2,
+    version=3,
     settings=PmiSettings,
     reads={"terms": ("doc", "sentence", "term"), "vocabulary": ("term",)},
     also_reads=lambda settings: {"documents": ("doc",)} if settings.scope == "document" else {},

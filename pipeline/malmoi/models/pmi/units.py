@@ -14,7 +14,6 @@ import pyarrow as pa
 
 from malmoi.corpus.term_ids import TermIds
 from malmoi.models.pmi.pairs import Pairs
-from malmoi.models.shards import tracked_shards
 from malmoi.models.tally import KEYS_AT_ONCE
 from malmoi.store.stage import Context
 from malmoi.store.stash import Stash
@@ -30,7 +29,12 @@ CELLS_AT_ONCE = 4_000_000  # of the product
 
 
 def within_units(
-    tables: Tables, min_count: int, context: Context, *, by_document: bool
+    tables: Tables,
+    shards: Iterable[TermIds],
+    min_count: int,
+    context: Context,
+    *,
+    by_document: bool,
 ) -> Iterator[Pairs]:
     """An event is a unit. A term counts once in each."""
     terms = tables["vocabulary"].rows
@@ -38,7 +42,6 @@ def within_units(
     by_term = Stash(context.scratch)
     units = np.zeros(terms, np.int64)  # by term: how many hold it
     neighbours = np.zeros(terms, np.int64)  # by term: the sizes of those together
-    shards = tracked_shards(tables, context)
     blocks = batches_by_size(shards, lambda shard: len(shard.term), TERMS_IN_A_BLOCK)
     for holds in context.machine.map(partial(_incidence, terms, by_document=by_document), blocks):
         held_by = holds.T.tocsr()

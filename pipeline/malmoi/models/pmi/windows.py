@@ -8,7 +8,6 @@ import numpy as np
 
 from malmoi.corpus.term_ids import TermIds
 from malmoi.models.pmi.pairs import Pairs
-from malmoi.models.shards import tracked_shards
 from malmoi.models.tally import Counted, Tally, sorted_by_key
 from malmoi.store.stage import Context
 from malmoi.store.tables import Tables
@@ -24,13 +23,19 @@ class _Stretch(NamedTuple):
 
 
 def within_window(
-    tables: Tables, window: int, min_count: int, context: Context, *, ordered: bool
+    tables: Tables,
+    shards: Iterable[TermIds],
+    window: int,
+    min_count: int,
+    context: Context,
+    *,
+    ordered: bool,
 ) -> Iterator[Pairs]:
     """An event is a pair of positions. Without order, each pair stands for both of its orders."""
     terms = tables["vocabulary"].rows
     events = np.zeros((2, terms), np.int64)  # by side and term
     tally = Tally(context, most_keys=tables["terms"].rows * window)
-    stretches = _stretches(tracked_shards(tables, context), window)
+    stretches = _stretches(shards, window)
     for keys, count in context.machine.map(partial(_counted, window, ordered=ordered), stretches):
         np.add.at(events[0], keys >> 32, count)
         np.add.at(events[1], keys & 0xFFFFFFFF, count)

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 def _load(build: Built) -> "Tfidf":
     from malmoi.models.tfidf.model import Tfidf
 
-    return Tfidf(build.tables, build.settings("tfidf"), build.queries, lambda: build.slots)
+    return Tfidf(build)
 
 
 def _write_sentences(build: Built, path: Path) -> None:
@@ -29,7 +29,7 @@ def _write_sentences(build: Built, path: Path) -> None:
 def _retrieval(build: Built, path: Path, method: str = "bm25") -> Figures:
     from malmoi.models.tfidf.evaluate import evaluate_retrieval
 
-    return evaluate_retrieval(build.model("tfidf"), build.tables["documents"], path, method)
+    return evaluate_retrieval(build.ranking(method), build.tables["documents"], path)
 
 
 MODEL = Model(

@@ -1,20 +1,21 @@
 """Scores search on a user's own pairs: a query, and the id of a document that answers it."""
 
 from collections import defaultdict
+from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
 
 from malmoi.errors import InputError
 from malmoi.inputs.cases import read_pairs
-from malmoi.models.tfidf.model import Tfidf
 from malmoi.store.tables import Table
+from malmoi.support.arrays import Array
 
 _DEPTH = 10
 
 
 def evaluate_retrieval(
-    model: Tfidf, documents: Table, path: Path, method: str = "bm25"
+    rank: Callable[[str, int], tuple[Array, Array]], documents: Table, path: Path
 ) -> dict[str, float]:
     """A query may stand on several lines, one for each of its documents."""
     ids = documents.read("id")["id"].to_pylist()
@@ -27,8 +28,8 @@ def evaluate_retrieval(
     reciprocal = []
     recall = []
     for query, wanted in relevant.items():
-        docs, _ = model.rank(query, _DEPTH, method=method)
-        ranks = [rank for rank, doc in enumerate(docs, start=1) if doc in wanted]
+        docs, _ = rank(query, _DEPTH)
+        ranks = [place for place, doc in enumerate(docs, start=1) if doc in wanted]
         reciprocal.append(1 / ranks[0] if ranks else 0.0)
         recall.append(len(ranks) / len(wanted))
     return {

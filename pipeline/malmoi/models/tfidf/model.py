@@ -1,25 +1,24 @@
 """Answers from the stored weights, and searches."""
 
-from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import cached_property
-from itertools import groupby, pairwise
+from itertools import groupby
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from malmoi.corpus.groups import groups_of
+from malmoi.corpus.groups import By
 from malmoi.corpus.language import Texts, as_list
-from malmoi.corpus.slots import Slots
+from malmoi.corpus.subsets import Where
 from malmoi.errors import InputError, hint
-from malmoi.models.model import Queries
+from malmoi.models.model import Built
 from malmoi.models.shards import Lookup, can_be_held
+from malmoi.models.tfidf.keywords import Keywords
 from malmoi.models.tfidf.settings import TfidfSettings
 from malmoi.models.tfidf.weights import Weights
-from malmoi.store.tables import Tables
-from malmoi.support.arrays import Array, top
+from malmoi.support.arrays import Array
 from malmoi.support.frames import frame_of
 from malmoi.support.optional import require_gensim
 
@@ -30,13 +29,11 @@ _METHODS = ("bm25", "cosine", "likelihood")
 
 
 class Tfidf:
-    def __init__(
-        self, tables: Tables, settings: TfidfSettings, queries: Queries, index: Callable[[], Slots]
-    ) -> None:
-        self._tables = tables
-        self._settings = settings
-        self._queries = queries
-        self._index = index
+    def __init__(self, build: Built) -> None:
+        self._build = build
+        self._tables = build.tables
+        self._settings: TfidfSettings = build.settings("tfidf")
+        self._queries = build.queries
 
     @cached_property
     def terms(self) -> list[str]:
@@ -77,37 +74,26 @@ class Tfidf:
 
     def keywords(
         self,
-        *,
         doc: str | None = None,
         label: str | None = None,
-        by: str | None = None,
+        by: By | None = None,
         k: int = 10,
+        *,
+        where: Where | None = None,
     ) -> pd.DataFrame:
-        """The heaviest terms of one document (by id), of a label, of each group by a
-        column or period, or of all."""
+        """The heaviest terms of one document (by id), of a label, of each group by
+        columns or a period, of a subset, or of all."""
+        is_grouped = label is not None or by is not None
         if doc is not None:
-            if label is not None or by is not None:
+            if is_grouped or where:
                 raise InputError(
                     "Ask for the keywords of a document, or of groups, but not of both."
                 )
-            return self._heaviest(self._weights.row(self._position(doc)), k)
-        overall = self._weights.mean
-        if label is None and by is None:
-            return self._heaviest(sparse.csr_matrix(overall), k)
-        column = by or "label"
-        names, group_of = groups_of(self._tables["documents"], column)
-        if not names:
-            option = "--date" if by else "--label"
-            raise InputError(f"No document has a {column}. Build with {option} COL.")
-        if label is not None and str(label) not in names:
-            raise InputError(
-                f'No document has the {column} "{label}". {hint(str(label), names[:50])}'
-            )
-        means = self._weights.group_means(group_of, len(names))
-        means.data -= overall[means.indices]  # what every group has does not describe one
-        if label is not None:
-            return self._heaviest(means[names.index(str(label))], k)
-        return self._heaviest(means, k, {str(by): names})
+            return self._keywords.of_document(self._position(doc), k)
+        if not is_grouped:
+            return self._keywords.of_subset(where, k)
+        name = None if label is None else str(label)
+        return self._keywords.of_groups("label" if by is None else by, name, where, k)
 
     def similar(self, doc: str, k: int = 10) -> pd.DataFrame:
         """The documents nearest by cosine to the one with this id: id, score, text."""
@@ -141,15 +127,18 @@ class Tfidf:
         # Kiwi's terms are also found inside other words, which takes the index.
         is_tokenised = self._queries.language.analyzer.name != "kiwi"
         scans = is_tokenised and not can_be_held(self._tables["terms"].rows)
-        return Ranker(Scan(self._tables) if scans else self._index())
+        return Ranker(Scan(self._tables) if scans else self._build.slots)
 
     def _rows_for(self, texts: list[list[list[str]]]) -> sparse.csr_matrix:
         """Each text is a list of sentences."""
-        cells = Counter(self._cells(texts))
-        rows, columns = np.array(list(cells), np.int64).reshape(-1, 2).T
-        counts = np.array(list(cells.values()))
-        weights = self._settings.weights(rows, counts, self._idf[columns])
-        return sparse.csr_matrix((weights, (rows, columns)), (len(texts), len(self.terms)))
+        counts = self._counts_for(texts).tocoo()
+        weights = self._settings.weights(counts.row, counts.data, self._idf[counts.col])
+        return sparse.csr_matrix((weights, (counts.row, counts.col)), counts.shape)
+
+    def _counts_for(self, texts: list[list[list[str]]]) -> sparse.csr_matrix:
+        rows, columns = np.array(list(self._cells(texts)), np.int64).reshape(-1, 2).T
+        shape = (len(texts), self._tables["tfidf_terms"].rows)
+        return sparse.csr_matrix((np.ones(len(rows), np.int64), (rows, columns)), shape)
 
     def _cells(self, texts: list[list[list[str]]]) -> Iterator[tuple[int, int]]:
         """The row and column of each occurrence of a known feature."""
@@ -159,21 +148,6 @@ class Tfidf:
                     column = self._columns.get(ngram)
                     if column is not None:
                         yield row, column
-
-    def _heaviest(
-        self, rows: sparse.csr_matrix, k: int, names: dict[str, list[str]] | None = None
-    ) -> pd.DataFrame:
-        """The top `k` terms of each row. `names` adds columns that have a value for each row."""
-        rows.sort_indices()
-        best = [start + top(rows.data[start:stop], k) for start, stop in pairwise(rows.indptr)]
-        sizes = [len(cells) for cells in best]
-        columns: dict[str, Any] = {}
-        for name, values in (names or {}).items():
-            columns[name] = np.repeat(values, sizes)
-        cells = np.concatenate(best)
-        columns["term"] = self._features.take(rows.indices[cells])["term"].to_pylist()
-        columns["weight"] = rows.data[cells]
-        return pd.DataFrame(columns)
 
     def _found(self, docs: Array, scores: Array) -> pd.DataFrame:
         found = self._documents.take(docs)
@@ -190,8 +164,8 @@ class Tfidf:
         return Lookup(self._tables["documents"], ("id", "text"), size=self._tables["terms"].rows)
 
     @cached_property
-    def _features(self) -> Lookup:
-        return Lookup(self._tables["tfidf_terms"], ("term",))
+    def _keywords(self) -> Keywords:
+        return Keywords(self._build, self._weights, self._counts_for)
 
     @cached_property
     def _columns(self) -> dict[str, int]:

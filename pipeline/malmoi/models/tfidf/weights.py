@@ -6,6 +6,7 @@ import numpy as np
 import pyarrow as pa
 from scipy import sparse
 
+from malmoi.models.counts import membership
 from malmoi.models.shards import Parts
 from malmoi.store.tables import Tables
 from malmoi.support.arrays import Array, offsets_of, top
@@ -15,11 +16,19 @@ class _Block:
     """The rows of consecutive documents."""
 
     def __init__(self, table: pa.Table, features: int) -> None:
-        doc, term, value = (column.to_numpy() for column in table.columns)
+        doc, term, value, self._count = (column.to_numpy() for column in table.columns)
         first = int(doc[0])
         bounds = offsets_of(np.bincount(doc - first))  # the table is sorted by document
         self.docs = slice(first, int(doc[-1]) + 1)
         self.rows = sparse.csr_matrix((value, term, bounds), (len(bounds) - 1, features))
+
+    def without(self, counts: sparse.csr_array) -> sparse.csr_matrix:
+        """Each weight loses the share that these occurrences have in it."""
+        if not counts.nnz:
+            return self.rows
+        own = sparse.csr_matrix((self._count, self.rows.indices, self.rows.indptr), self.rows.shape)
+        left = (own - counts).maximum(0)
+        return self.rows.multiply(left.multiply(own.power(-1, float))).tocsr()
 
     @cached_property
     def unit_by_term(self) -> sparse.csr_matrix:
@@ -34,7 +43,7 @@ class Weights:
         self._table = tables["tfidf"]
         self._documents = tables["documents"].rows
         self._features = features = tables["tfidf_terms"].rows
-        columns = ("doc", "term", "weight")
+        columns = ("doc", "term", "weight", "count")
         self._blocks = Parts(self._table, columns, lambda table: _Block(table, features))
 
     def whole(self, values: str) -> sparse.csr_matrix:
@@ -50,23 +59,21 @@ class Weights:
                 return block.rows[doc - block.docs.start]
         return sparse.csr_matrix((1, self._features))
 
-    @cached_property
-    def mean(self) -> Array:
-        total = np.zeros(self._features)
-        for block in self._blocks:
-            np.add.at(total, block.rows.indices, block.rows.data)
-        return total / self._documents
+    def group_means(
+        self, group_of: Array, groups: int, copies: sparse.csr_array, in_copies: sparse.csr_matrix
+    ) -> tuple[sparse.csr_matrix, sparse.csr_matrix]:
+        """A row for each group: the mean weights of its documents, and how many of them hold each term.
 
-    def group_means(self, group_of: Array, groups: int) -> sparse.csr_matrix:
-        """A row for each group: the mean weights of its documents."""
-        sizes = np.bincount(group_of[group_of >= 0])
-        means = sparse.csr_matrix((groups, self._features))
+        `copies` are the sentences that each document is to be without, and `in_copies` their counts.
+        """
+        sums = holding = sparse.csr_matrix((groups, self._features))
         for block in self._blocks:
-            docs = np.flatnonzero(group_of[block.docs] >= 0)
-            group = group_of[block.docs][docs]
-            shape = (groups, block.rows.shape[0])
-            means += sparse.csr_matrix((1 / sizes[group], (group, docs)), shape) @ block.rows
-        return means
+            rows = block.without(copies[block.docs] @ in_copies)
+            members = membership(group_of[block.docs], groups)
+            sums = sums + members @ rows
+            holding = holding + members @ rows.sign()
+        sizes = np.bincount(group_of[group_of >= 0], minlength=groups)
+        return sparse.csr_matrix(sparse.diags(1 / sizes) @ sums), sparse.csr_matrix(holding)
 
     def nearest(self, vector: sparse.csr_matrix, k: int) -> tuple[Array, Array]:
         """Documents and cosines, best first."""

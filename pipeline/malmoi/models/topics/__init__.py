@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 def _load(build: Built) -> "Topics":
     from malmoi.models.topics.model import Topics
 
-    return Topics(build.tables, build.settings("topics"), build.queries)
+    return Topics(build)
 
 
 def _preview(topics: "Topics") -> "pd.DataFrame":

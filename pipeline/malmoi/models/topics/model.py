@@ -1,23 +1,29 @@
 """Answers from the stored counts per label."""
 
+from functools import cached_property
+
 import numpy as np
 import pandas as pd
 from scipy import sparse
 
 from malmoi.corpus.language import Texts, as_list
+from malmoi.corpus.subsets import Where
 from malmoi.errors import InputError, hint
-from malmoi.models.model import Queries
+from malmoi.korean.stopwords import EMPTY_WORDS
+from malmoi.models.counts import GroupCounts
+from malmoi.models.evidence import distinctiveness
+from malmoi.models.model import Built
 from malmoi.models.topics.stage import TopicsSettings
-from malmoi.store.tables import Tables
 from malmoi.support.arrays import Array, positions_in, top
-
-# How many terms' worth of the whole collection each side of a comparison starts with.
-_PRIOR_COUNT = 100
 
 
 class Topics:
-    def __init__(self, tables: Tables, settings: TopicsSettings, queries: Queries) -> None:
-        self._queries = queries
+    def __init__(self, build: Built) -> None:
+        self._build = build
+        self._queries = queries = build.queries
+        tables = build.tables
+        settings: TopicsSettings = build.settings("topics")
+        self._by = settings.by
         self._smoothing = settings.smoothing
 
         labels = tables["topic_labels"].read()
@@ -31,28 +37,23 @@ class Topics:
         self._counts = sparse.csr_array((table["count"].to_numpy(), cells), shape)
         self._background = queries.lexicon.counts / queries.lexicon.counts.sum()
 
-    def words(self, label: str, k: int = 20) -> pd.DataFrame:
-        """A label's own terms: term, count, lift (how many times as common as elsewhere), score."""
-        if str(label) not in self.labels:
+    def words(self, label: str, k: int = 20, *, where: Where | None = None) -> pd.DataFrame:
+        """A label's own terms: term, count, documents, lift (how many times as common as elsewhere), score."""
+        labels, counts = self._counts_in(where) if where else self._all_counts
+        if str(label) not in labels:
+            subset = " in that subset" if where else ""
             raise InputError(
-                f'No document has the label "{label}". {hint(str(label), self.labels[:50])}'
+                f'No document{subset} has the label "{label}". {hint(str(label), labels[:50])}'
             )
-        lexicon = self._queries.lexicon
-        column = self.labels.index(str(label))
-        count = self._counts[:, [column]].toarray().ravel()
-        elsewhere = lexicon.counts - count
-        prior = _PRIOR_COUNT * self._background + 0.5
-        share_here = (count + prior) / (count.sum() + prior.sum())
-        share_elsewhere = (elsewhere + prior) / (elsewhere.sum() + prior.sum())
-        lift = share_here / share_elsewhere
-        # Evidence grows with the count, but slowly: a word that is common everywhere
-        # does not win by numbers.
-        score = np.log(lift) * np.cbrt(count)
-        best = [term for term in top(score, k).tolist() if count[term]]
-        terms = [lexicon.terms[term] for term in best]
-        return pd.DataFrame(
-            {"term": terms, "count": count[best], "lift": lift[best], "score": score[best]}
-        )
+        return self._words(counts, labels.index(str(label)), k)
+
+    def words_by_label(self, k: int = 20, *, where: Where | None = None) -> pd.DataFrame:
+        """The same for every label, in a first column `label`."""
+        labels, counts = self._counts_in(where) if where else self._all_counts
+        if not labels:
+            raise InputError("No document in that subset has a label.")
+        words = {label: self._words(counts, row, k) for row, label in enumerate(labels)}
+        return pd.concat(words, names=["label"]).reset_index("label").reset_index(drop=True)
 
     def score(self, texts: Texts) -> pd.DataFrame:
         """A row per text and label: text, label, log_prob (base 10) of its known terms,
@@ -78,6 +79,39 @@ class Topics:
                 "probability": probability.ravel(),
             }
         )
+
+    def _words(self, counts: GroupCounts, row: int, k: int) -> pd.DataFrame:
+        holding = counts.documents[[row]].toarray().ravel()
+        elsewhere = counts.documents.sum(axis=0) - holding
+        if not elsewhere.any():  # the subset has no other label to compare with
+            elsewhere = np.maximum(self._all_counts[1].documents.sum(axis=0) - holding, 0)
+        lift, score = distinctiveness(holding, elsewhere)
+        held = np.flatnonzero((holding > 0) & (score >= 0) & ~self._is_empty)
+        best = held[top(score[held], k)]
+        columns = {
+            "term": [self._queries.lexicon.terms[term] for term in best],
+            "count": counts.occurrences[[row]].toarray().ravel()[best],
+            "documents": holding[best],
+            "lift": lift[best],
+            "score": score[best],
+        }
+        return pd.DataFrame(columns)
+
+    @cached_property
+    def _is_empty(self) -> Array:
+        return np.array([term in EMPTY_WORDS for term in self._queries.lexicon.terms], bool)
+
+    @cached_property
+    def _all_counts(self) -> tuple[list[str], GroupCounts]:
+        return self._counts_in(None)
+
+    def _counts_in(self, where: Where | None) -> tuple[list[str], GroupCounts]:
+        """The labels in a subset, and a row for each. A last row is for its documents without one."""
+        subsets = self._build.subsets
+        groups = subsets.groups(self._by, where)
+        is_unlabelled = subsets.subset(where) & (groups.of_document < 0)
+        group_of = np.where(is_unlabelled, len(groups.values), groups.of_document)
+        return groups.names, self._build.counts.by_group(group_of, len(groups.values) + 1)
 
     def _known_terms(self, texts: list[str]) -> tuple[Array, Array]:
         """For each occurrence of a term of the vocabulary: its text's number, and its id."""

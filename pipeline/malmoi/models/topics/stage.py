@@ -1,10 +1,12 @@
 """The topics stage: how often each term occurs under each label."""
 
+from typing import Annotated, Any
+
 import numpy as np
 import pyarrow as pa
-from pydantic import Field
+from pydantic import BeforeValidator, Field
 
-from malmoi.corpus.groups import columns_for, groups_of
+from malmoi.corpus.groups import columns_for, columns_in, groups_by
 from malmoi.corpus.term_ids import term_id_field
 from malmoi.models.shards import tracked_shards
 from malmoi.models.tally import Tally, sorted_by_key
@@ -24,14 +26,21 @@ COUNTS = pa.schema(
 LABELS = pa.schema({"label": pa.string(), "documents": pa.int64(), "terms": pa.int64()})
 
 
+def _joined(names: Any) -> Any:
+    return ",".join(map(str, names)) if isinstance(names, list | tuple) else names
+
+
 class TopicsSettings(Settings):
-    by: str = "label"  # or a kept column, or year, month, week or day
+    # Or a kept column, or year, month, week or day. Commas part several.
+    by: Annotated[str, BeforeValidator(_joined)] = "label"
     # The share of each probability that comes from the whole collection.
     smoothing: float = Field(default=0.1, ge=0, lt=1)
 
 
 def _run(tables: Tables, settings: TopicsSettings, context: Context) -> Batches:
-    names, group_of = groups_of(tables["documents"], settings.by)
+    table = tables["documents"]
+    groups = groups_by(table, columns_in(settings.by, table.columns), np.ones(table.rows, bool))
+    names, group_of = groups.names, groups.of_document
     if not names:
         raise Skip("no document has a label; name a column with --label COL or --set topics.by=COL")
     tally = Tally(context, most_keys=tables["terms"].rows)
@@ -49,8 +58,7 @@ def _run(tables: Tables, settings: TopicsSettings, context: Context) -> Batches:
         probability += settings.smoothing * overall[term] / overall.sum()
         yield "topics", pa.table([coded(group, names), term, count, probability], COUNTS.names)
 
-    documents = np.bincount(group_of[group_of >= 0])
-    yield "topic_labels", pa.table([names, documents, sizes], LABELS.names)
+    yield "topic_labels", pa.table([names, groups.sizes, sizes], LABELS.names)
 
 
 def _counted(shard: tuple[Array, Array]) -> tuple[Array, Array]:
@@ -58,12 +66,17 @@ def _counted(shard: tuple[Array, Array]) -> tuple[Array, Array]:
     return count_distinct((group.astype(np.int64) << 32 | term)[group >= 0])
 
 
+def _group_columns(settings: TopicsSettings) -> dict[str, tuple[str, ...]]:
+    names = dict.fromkeys([settings.by, *columns_in(settings.by, ())])  # a name may hold a comma
+    return {"documents": tuple(column for name in names for column in columns_for(name))}
+
+
 TOPICS = Stage(
     name="topics",
     version=1,
     settings=TopicsSettings,
     reads={"terms": ("doc", "sentence", "term"), "vocabulary": ("term", "count")},
-    also_reads=lambda settings: {"documents": columns_for(settings.by)},
+    also_reads=_group_columns,
     writes={"topics": COUNTS, "topic_labels": LABELS},
     run=_run,
 )

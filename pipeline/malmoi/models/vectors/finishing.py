@@ -5,6 +5,7 @@ Each step makes cosines say more about meaning.
 
 import threading
 from collections.abc import Iterator
+from contextlib import contextmanager
 
 import numpy as np
 from threadpoolctl import threadpool_limits
@@ -16,6 +17,13 @@ from malmoi.support.arrays import Array
 _BLAS = threading.Lock()  # its thread limit holds for the whole process
 _BLOCK = 100_000  # rows
 _SYLLABLE_WEIGHT = 2  # one syllable is often a whole root: 학 in 학교, 학생 and 입학
+
+
+@contextmanager
+def one_thread() -> Iterator[None]:
+    """BLAS rounds differently on more threads."""
+    with _BLAS, threadpool_limits(1):
+        yield
 
 
 def unit(vectors: Array) -> Array:
@@ -50,7 +58,7 @@ class Finish:
         if self._settings.center:
             vectors -= _mean(around)
         if self._whitening is not None:
-            with _BLAS, threadpool_limits(1):
+            with one_thread():
                 for block in _blocks(vectors):
                     block[:] = block @ self._whitening
         return vectors
@@ -63,7 +71,7 @@ def _blocks(vectors: Array) -> Iterator[Array]:
 def _whitening_matrix(terms: Array) -> Array:
     mean = _mean(terms)
     scatter = np.zeros((len(mean), len(mean)))
-    with _BLAS, threadpool_limits(1):  # BLAS rounds differently on more threads
+    with one_thread():
         for block in _blocks(terms):
             centred = block - mean
             scatter += centred.T @ centred

@@ -9,6 +9,7 @@ import pyarrow as pa
 
 from malmoi.corpus.index import Index
 from malmoi.corpus.slots import Slots
+from malmoi.corpus.subsets import Documents, Where
 from malmoi.models.tfidf.ranking import Ranker as TextbookRanker
 from malmoi.queries.heads import Heads
 from malmoi.queries.matching import Matcher
@@ -17,7 +18,6 @@ from malmoi.queries.reading import QueryReader
 from malmoi.queries.rewrite.edits import apply_edits
 from malmoi.queries.rewrite.findings import applied
 from malmoi.queries.rewrite.ranking import Candidate
-from malmoi.queries.search.filters import Documents, Where
 from malmoi.queries.search.names import OtherScript
 from malmoi.queries.search.nearness import Nearness
 from malmoi.queries.search.ranking import ALL, EXACT, LONGEST_SHORT_QUERY, Ranker

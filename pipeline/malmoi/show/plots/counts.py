@@ -5,9 +5,11 @@ import numpy as np
 import pandas as pd
 
 from malmoi.builds.finished import FinishedBuild
-from malmoi.corpus.groups import groups_of
+from malmoi.corpus.groups import By
+from malmoi.corpus.subsets import Where
 from malmoi.show.plots.layout import text_width
 from malmoi.show.plots.plot import COLOURS, HEIGHT, WIDTH, Plot, panels, showable
+from malmoi.support.arrays import top
 
 _POINTS = 150  # of the curve, evenly spaced on its logarithmic axis
 _LABELLED_RANKS = [1, 3, 10, 30, 100, 300, 1000, 3000, 10_000, 30_000]
@@ -15,7 +17,7 @@ _MOST_GROUPS = 12
 
 
 def zipf(vocabulary: pd.DataFrame) -> Plot:
-    ranked = vocabulary[["term", "count"]].assign(rank=vocabulary.index + 1)
+    ranked = vocabulary[["term", "count"]].assign(rank=np.arange(len(vocabulary)) + 1)
     sampled_ranks = np.geomspace(1, max(len(ranked), 1), _POINTS).round()
     is_shown = ranked["rank"].isin(_LABELLED_RANKS) | ranked["rank"].isin(sampled_ranks)
     points = showable(ranked[is_shown])
@@ -33,8 +35,8 @@ def zipf(vocabulary: pd.DataFrame) -> Plot:
     return Plot(curve + dots + labels, points)
 
 
-def keywords(build: FinishedBuild, by: str | None, k: int) -> Plot:
-    rows = showable(_keyword_rows(build, by, k))
+def keywords(build: FinishedBuild, by: By | None, k: int, where: Where | None) -> Plot:
+    rows = showable(_keyword_rows(build, by, k, where))
     numbers = pd.to_numeric(rows["group"], errors="coerce")
     if numbers.notna().all():  # a rating of 10 comes after 9
         rows = rows.iloc[numbers.argsort(kind="stable")].reset_index(drop=True)
@@ -56,13 +58,13 @@ def keywords(build: FinishedBuild, by: str | None, k: int) -> Plot:
     return Plot(panels(charts, columns=3), rows)
 
 
-def _keyword_rows(build: FinishedBuild, by: str | None, k: int) -> pd.DataFrame:
-    """The keywords of the largest groups or, without groups, of the whole collection."""
-    column = by or "label"
-    names, group_of = groups_of(build.stored("documents"), column)
-    if not names and not by:
-        return build.tfidf.keywords(k=k).assign(group="all documents")
-    sizes = pd.Series(group_of[group_of >= 0]).value_counts()
-    largest = [names[group] for group in sizes.index[:_MOST_GROUPS]]
-    rows = build.tfidf.keywords(by=column, k=k).set_axis(["group", "term", "weight"], axis=1)
+def _keyword_rows(build: FinishedBuild, by: By | None, k: int, where: Where | None) -> pd.DataFrame:
+    """The keywords of the largest groups or, without groups, of all the chosen documents."""
+    groups = build.subsets.groups(by or "label", where)
+    if not groups.values and not by:
+        return build.tfidf.keywords(k=k, where=where).assign(group="all documents")
+    largest = [groups.names[group] for group in top(groups.sizes, _MOST_GROUPS)]
+    found = build.tfidf.keywords(by=by or "label", k=k, where=where)
+    names = [" / ".join(values) for values in found.iloc[:, :-2].itertuples(index=False)]
+    rows = pd.DataFrame({"group": names, "term": found.iloc[:, -2], "weight": found.iloc[:, -1]})
     return rows[rows["group"].isin(largest) & (rows["weight"] > 0)]

@@ -1,57 +1,66 @@
 """`build.plot`: chooses the words to show, and hands them to the plots."""
 
 from collections.abc import Iterable
-from functools import cached_property
+from functools import partial
 
+import numpy as np
 import pandas as pd
 
 from malmoi.builds.finished import FinishedBuild
+from malmoi.corpus.groups import By
 from malmoi.corpus.language import Texts, as_list
+from malmoi.corpus.subsets import Where
+from malmoi.errors import InputError
+from malmoi.korean.stopwords import EMPTY_WORDS
 from malmoi.korean.tags import is_noun_or_latin
 from malmoi.show.plots import counts, trends, words
 from malmoi.show.plots.plot import Plot
 
 
 class Gallery:
-    """Without words of your own, a plot shows the commonest nouns."""
+    """Without words of your own, a plot shows the commonest nouns. `where` chooses the documents."""
 
     def __init__(self, build: FinishedBuild) -> None:
         self._build = build
         self._queries = build.queries
 
-    def zipf(self) -> Plot:
+    def zipf(self, *, where: Where | None = None) -> Plot:
         """Each term's count against its rank."""
-        return counts.zipf(self._vocabulary)
+        return counts.zipf(self._vocabulary(where))
 
-    def keywords(self, *, by: str | None = None, k: int = 10) -> Plot:
-        """The keywords of the largest groups by a column or period.
+    def keywords(self, by: By | None = None, k: int = 10, *, where: Where | None = None) -> Plot:
+        """The keywords of the largest groups by columns or a period.
 
         By default by label, if there is one.
         """
-        return counts.keywords(self._build, by, k)
+        return counts.keywords(self._build, by, k, where)
 
-    def cloud(self, *, label: str | None = None, k: int = 100) -> Plot:
+    def cloud(self, label: str | None = None, k: int = 100, *, where: Where | None = None) -> Plot:
         """The commonest nouns, or a label's own terms."""
         if label is None:
-            return words.cloud(self._nouns.head(k))
-        return words.cloud(self._build.topics.words(label, k))
+            return words.cloud(self._nouns(where).head(k))
+        return words.cloud(self._build.topics.words(label, k, where=where))
 
-    def network(self, word: str | None = None, *, k: int = 12) -> Plot:
+    def network(self, word: str | None = None, k: int = 12, *, where: Where | None = None) -> Plot:
         """`k` nouns and their strongest associations.
 
         Given a word: its `k` associations, and theirs.
         """
-        pmi = self._build.pmi
+        associations = partial(self._build.pmi.associations, where=where)
         if word is None:
-            centres = dict.fromkeys(self._nouns["term"].head(k), 4)
+            centres = dict.fromkeys(self._nouns(where)["term"].head(k), 4)
         else:
-            associated = pmi.associations(word, k)["term"]
             centres = {self._queries.term(word): k}
-            centres.update(dict.fromkeys(associated, 3))
-        return words.network(pmi, centres)
+            centres.update(dict.fromkeys(associations(word, k)["term"], 3))
+        return words.network(associations, centres)
 
     def vectors(
-        self, terms: Texts | None = None, *, k: int = 120, model: str | None = None
+        self,
+        terms: Texts | None = None,
+        k: int = 120,
+        model: str | None = None,
+        *,
+        where: Where | None = None,
     ) -> Plot:
         """A map on which words with similar vectors lie together.
 
@@ -61,8 +70,10 @@ class Gallery:
         centre = None
         chosen: Iterable[str]
         if terms is None:
-            has_vector = self._nouns.index < len(vectors.terms)
-            chosen = self._nouns["term"][has_vector].head(k)
+            nouns = self._nouns(where)
+            chosen = nouns["term"][nouns.index < len(vectors.terms)].head(k)
+        elif where:
+            raise InputError("where chooses a map's words, so it does not go with your own.")
         elif isinstance(terms, str):
             centre = terms
             chosen = [centre, *vectors.similar(centre, k)["term"]]
@@ -71,23 +82,35 @@ class Gallery:
         distinct = list(dict.fromkeys(chosen))
         return words.vector_map(vectors, distinct, centre)
 
-    def trends(self, terms: Texts | None = None, *, by: str | None = None, k: int = 6) -> Plot:
+    def trends(
+        self,
+        terms: Texts | None = None,
+        by: str | None = None,
+        k: int = 6,
+        *,
+        where: Where | None = None,
+    ) -> Plot:
         """Terms by day, week, month or year.
 
         By default the `k` common nouns whose share changes most.
         """
         if terms is None:
-            return trends.trends(self._build, self._nouns["term"].head(300).tolist(), by, k)
+            nouns = self._nouns(where)["term"].head(300).tolist()
+            return trends.trends(self._build, nouns, by, k, where)
         chosen = list(dict.fromkeys(as_list(terms)))
         for text in chosen:
             self._build.index.require(self._queries.phrase(text), text)
-        return trends.trends(self._build, chosen, by, len(chosen))
+        return trends.trends(self._build, chosen, by, len(chosen), where)
 
-    @cached_property
-    def _vocabulary(self) -> pd.DataFrame:
-        return self._build.table("vocabulary")
+    def _vocabulary(self, where: Where | None) -> pd.DataFrame:
+        """Commonest first, with each term's id as the index."""
+        group_of = np.where(self._build.subsets.subset(where), 0, -1)
+        count = self._build.counts.by_group(group_of, 1).occurrences.toarray().ravel()
+        lexicon = self._queries.lexicon
+        vocabulary = pd.DataFrame({"term": lexicon.terms, "pos": lexicon.pos, "count": count})
+        return vocabulary[count > 0].sort_values("count", ascending=False, kind="stable")
 
-    @cached_property
-    def _nouns(self) -> pd.DataFrame:
-        is_noun = self._vocabulary["pos"].map(is_noun_or_latin).astype(bool)
-        return self._vocabulary[is_noun]
+    def _nouns(self, where: Where | None) -> pd.DataFrame:
+        vocabulary = self._vocabulary(where)
+        is_noun = vocabulary["pos"].map(is_noun_or_latin).astype(bool)
+        return vocabulary[is_noun & ~vocabulary["term"].isin(EMPTY_WORDS)]

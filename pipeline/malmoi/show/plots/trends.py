@@ -3,12 +3,10 @@
 import altair as alt
 import numpy as np
 import pandas as pd
-import pyarrow as pa
 
 from malmoi.builds.finished import FinishedBuild
-from malmoi.corpus.groups import groups_of
+from malmoi.corpus.subsets import Where
 from malmoi.errors import InputError, hint
-from malmoi.inputs.dates import dates_of
 from malmoi.show.plots.plot import COLOURS, Plot, panels, showable
 from malmoi.support.arrays import Array
 
@@ -19,14 +17,19 @@ _LEAST_SHARE = 0.02  # of the median period's terms; in a smaller period one doc
 _PRIOR_COUNT = 100  # keeps a rare term from winning by chance
 
 
-def trends(build: FinishedBuild, terms: list[str], by: str | None, k: int) -> Plot:
+def trends(
+    build: FinishedBuild, terms: list[str], by: str | None, k: int, where: Where | None
+) -> Plot:
     """The `k` of these words or phrases whose share changes most between periods."""
-    dates = _dates(build)
+    dates = build.subsets.dates.to_pandas(date_as_object=False)[build.subsets.subset(where)]
+    if dates.isna().all():
+        raise InputError("The documents have no dates. Build with --date COL.")
     by = by or _fitting_period(dates)
     if by not in _LONGEST_SPAN:
         raise InputError(f'"{by}" is not a period. {hint(by, _LONGEST_SPAN)}')
-    names, period_of = groups_of(build.stored("documents"), by)
-    counts = build.trends(terms, by=by)["count"].to_numpy().reshape(len(terms), len(names)).T
+    _, names, period_of = build.subsets.groups(by, where)
+    counts = build.trends(terms, by, where=where)["count"].to_numpy()
+    counts = counts.reshape(len(terms), len(names)).T
     is_dated = period_of >= 0
     sizes = np.bincount(period_of[is_dated], build.index.lengths[is_dated], len(names))
     kept = np.flatnonzero(sizes > _LEAST_SHARE * np.median(sizes))
@@ -39,7 +42,7 @@ def trends(build: FinishedBuild, terms: list[str], by: str | None, k: int) -> Pl
     rates = pd.DataFrame(
         1000 * counts[:, chosen] / sizes, columns=[terms[column] for column in chosen]
     )
-    first_dates = dates.groupby(period_of).min().loc[kept]
+    first_dates = dates.groupby(period_of[dates.index]).min().loc[kept]
     rates.index = pd.Index(first_dates.dt.strftime("%Y-%m-%d"), name="date")
     rows = rates.melt(var_name="term", value_name="rate", ignore_index=False).reset_index()
     return _line_charts(showable(rows), by)
@@ -70,14 +73,3 @@ def _line_charts(rows: pd.DataFrame, period: str) -> Plot:
         chart = alt.Chart(term_rows, title=term, width=200, height=68)
         charts.append(chart.mark_line(color=COLOURS[0]).encode(x, y))
     return Plot(panels(charts, columns=2), rows)
-
-
-def _dates(build: FinishedBuild) -> pd.Series:
-    documents = build.stored("documents")
-    if "date" in documents.columns:
-        # It is text if the column was only kept, not named with --date.
-        column = documents.read("date")["date"]
-        dates = dates_of(column.cast(pa.large_string()))
-        if dates.null_count < len(dates):
-            return dates.to_pandas(date_as_object=False)
-    raise InputError("The documents have no dates. Build with --date COL.")

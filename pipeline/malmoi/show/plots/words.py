@@ -1,5 +1,6 @@
 """Plots that are made of words: a cloud, a network of associations and a map of vectors."""
 
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 import altair as alt
@@ -13,7 +14,6 @@ from malmoi.show.plots.layout import placed, spring_layout, text_width
 from malmoi.show.plots.plot import COLOURS, HEIGHT, WIDTH, Plot, showable
 
 if TYPE_CHECKING:
-    from malmoi.models.pmi.model import Pmi
     from malmoi.models.vectors.model import Vectors
 
 _X = alt.X("x:Q", axis=None, scale=alt.Scale(domain=[0, WIDTH], nice=False))
@@ -43,11 +43,11 @@ def _font_sizes(words: pd.DataFrame) -> pd.Series:
     return sizes
 
 
-def network(pmi: "Pmi", centres: dict[str, int]) -> Plot:
+def network(associations: Callable[[str, int], pd.DataFrame], centres: dict[str, int]) -> Plot:
     """`centres` tells how many associations to draw for each word."""
     pairs = []
     for word, k in centres.items():
-        for row in pmi.associations(word, k).itertuples():
+        for row in associations(word, k).itertuples():
             pairs.append((word, row.term, row.npmi))
     edges = showable(pd.DataFrame(pairs, columns=["source", "target", "npmi"]))
     words = _placed_nodes(edges, list(centres))

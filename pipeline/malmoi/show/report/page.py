@@ -1,8 +1,9 @@
 """Fills the report's template. The page holds no script and loads nothing."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from importlib.resources import files
 from pathlib import Path
+from typing import Any
 
 from malmoi.errors import InputError
 from malmoi.show.build import Build
@@ -34,6 +35,7 @@ def write_report(build: Build, path: str | Path) -> None:
             build=build,
             sizes=sections.sizes(build),
             figures=_figures(build),
+            findings=_findings(build),
             stages=stage_table(build),
             notes=notes,
             rejected=sections.rejected(build),
@@ -41,6 +43,21 @@ def write_report(build: Build, path: str | Path) -> None:
             change=sections.change(build),
         )
         draft.write_text(page, encoding="utf-8")
+
+
+def _findings(build: Build) -> Iterator[dict[str, Any]]:
+    """Tables. One that this build cannot give says why."""
+    parts = {
+        "Themes": sections.themes,
+        "Rising words": sections.rising,
+        "Duplicates": sections.duplicates,
+    }
+    for title, find in parts.items():
+        try:
+            caption, rows = find(build)
+        except InputError as error:
+            caption, rows = str(error), None
+        yield {"title": title, "caption": caption, "rows": rows}
 
 
 def _figures(build: Build) -> list[dict[str, str]]:

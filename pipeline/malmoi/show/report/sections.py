@@ -4,13 +4,17 @@ import re
 from typing import Any
 
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from malmoi.builds.diff import between
 from malmoi.builds.finished import FinishedBuild
+from malmoi.corpus.rejections import kinds_of
 from malmoi.models.new_words import new_words as find_new_words
 from malmoi.store.folder import Folder
 
 _ROWS = 10
+_DOCUMENTS_PER_THEME = 100
 _JSON_ESCAPE = re.compile(r"\\(?:u([0-9a-fA-F]{4})|(/)|[nrt])")
 
 
@@ -31,9 +35,36 @@ def new_words(build: FinishedBuild) -> pd.DataFrame | None:
     return find_new_words(build, k=15, min_count=1).drop(columns="score")
 
 
+def themes(build: FinishedBuild) -> tuple[str, pd.DataFrame]:
+    k = min(max(build.manifest.documents // _DOCUMENTS_PER_THEME, 2), 12)
+    return "Found without labels, each with a typical document.", build.themes(k)
+
+
+def rising(build: FinishedBuild) -> tuple[str, pd.DataFrame]:
+    last = pc.max(build.subsets.dates).as_py()
+    month = f"{last:%Y-%m}" if last else None
+    words = build.rising(month, k=_ROWS)
+    return f"The documents that hold each word in {month}, and in all the time before.", words
+
+
+def duplicates(build: FinishedBuild) -> tuple[str, pd.DataFrame]:
+    found = build.duplicates()
+    largest = found.groupby("group")["id"].agg(documents="size", id="first").head(_ROWS)
+    documents = build.stored("documents").read("id", "text")
+    texts = documents.filter(
+        pc.is_in(documents["id"], pa.array(largest["id"], documents["id"].type))
+    )
+    groups = found["group"].nunique()
+    caption = f"{len(found):,} documents have an exact or near duplicate, in {groups:,} groups."
+    if groups > _ROWS:
+        caption += f" These are the {_ROWS} largest."
+    return caption, largest.merge(texts.to_pandas(), on="id").drop(columns="id")
+
+
 def rejected(build: FinishedBuild) -> dict[str, pd.DataFrame]:
     """The commonest reasons, and the first rows for each."""
     rows = build.table("rejected")
+    rows["reason"] = kinds_of(build.arrow("rejected")["reason"]).to_pandas()
     reasons = rows["reason"].value_counts().head(_ROWS).rename("rows").reset_index()
     examples = rows[rows["reason"].isin(reasons["reason"])].groupby("reason").head(3)
     examples = examples.assign(raw=examples["raw"].map(_unescaped))

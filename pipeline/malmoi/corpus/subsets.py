@@ -1,20 +1,26 @@
-"""`where` and `columns`: choosing documents by their columns, and showing those."""
+"""`where`, `by` and `columns`: choosing and grouping documents by their columns, and showing those."""
 
 import re
 from collections.abc import Mapping, Sequence
-from functools import lru_cache
+from contextlib import suppress
+from datetime import date
+from functools import cached_property, lru_cache
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from malmoi.corpus.groups import By, Groups, columns_in, groups_by
 from malmoi.errors import InputError, hint
 from malmoi.inputs.dates import dates_of
 from malmoi.store.tables import Table
 from malmoi.support.arrays import Array
 
 Where = Mapping[str, Any]
+
+_MOST_HINTS = 1000  # values among which a near one is looked for
+_WEEK = re.compile(r"\d{4}-W\d\d")
 
 
 class Documents:
@@ -33,10 +39,47 @@ class Documents:
             )
         masks = []
         for name, value in (where or {}).items():
-            is_one = isinstance(value, str) or not np.iterable(value)
-            values = [value] if is_one else list(value)
-            masks.append(self._mask(str(name), tuple(map(_as_text, values))))
+            masks.append(self._mask(str(name), values_of(value)))
         return np.logical_and.reduce(masks) if masks else None
+
+    def subset(self, where: Where | None) -> Array:
+        """The same for counting in, where an empty subset is a mistake."""
+        mask = self.mask(where)
+        if mask is None:
+            return np.ones(self._table.rows, bool)
+        if not mask.any():
+            raise InputError(self._why_empty(where or {}))
+        return mask
+
+    def groups(self, by: By, where: Where | None = None) -> Groups:
+        """The groups that have a document in the subset."""
+        names = columns_in(by, self._names)
+        columns = [self._names.get(name, name) for name in names]
+        return groups_by(self._table, columns, self.subset(where))._replace(columns=names)
+
+    @cached_property
+    def dates(self) -> pa.Array:
+        """The column is text if it was only kept, and not named with --date."""
+        if "date" not in self._table.columns:
+            return pa.nulls(self._table.rows, pa.date32())
+        column = self.column("date")
+        if pa.types.is_date(column.type):
+            return column
+        return dates_of(pa.chunked_array([column.cast(pa.large_string())])).combine_chunks()
+
+    def _why_empty(self, where: Where) -> str:
+        for name, value in where.items():
+            if not np.any(self.mask({name: value})):
+                given = ", ".join(str(each) for each in values_of(value))
+                values = self.column(name).cast(pa.large_string()).drop_null()
+                if self._names[name] == "date" and len(values):
+                    advice = "The dates run from {min} to {max}.".format(
+                        **pc.min_max(values).as_py()
+                    )
+                else:
+                    advice = hint(given, values.unique()[:_MOST_HINTS].to_pylist())
+                return f'No document has the {name} "{given[:80]}". {advice}'
+        return f"No document meets the conditions on {' and '.join(where)} together."
 
     def _read(self, name: str) -> pa.Array:
         if name not in self._names:
@@ -46,7 +89,7 @@ class Documents:
     def _chosen(self, name: str, values: tuple[str | None, ...]) -> Array:
         column = self.column(name)
         if self._names[name] == "date":
-            is_chosen = _between(column, values)
+            is_chosen = _between(self.dates, values)
         else:
             texts = column.cast(pa.large_string())
             # Arrow writes true, where Python and people write True.
@@ -72,6 +115,12 @@ def column_names(given: Sequence[str]) -> list[str]:
     return [name.strip() for names in given for name in names.split(",")]
 
 
+def values_of(condition: Any) -> tuple[str | None, ...]:
+    """A column's one value or several, as text."""
+    is_one = isinstance(condition, str) or not np.iterable(condition)
+    return tuple(map(_as_text, [condition] if is_one else condition))
+
+
 def _as_text(value: Any) -> str | None:
     """So that 5, 5.0 and "5" are one."""
     if value is None:
@@ -81,7 +130,7 @@ def _as_text(value: Any) -> str | None:
 
 
 def _between(dates: pa.Array, ends: tuple[str | None, ...]) -> pa.Array:
-    """Both ends count, and either may be left open. A year or a month stands for all its days."""
+    """Both ends count, and either may be left open. A year, month or week stands for all its days."""
     if len(ends) == 1 and ends[0]:
         first, dots, last = ends[0].partition("..")
         ends = (first, last if dots else first)
@@ -98,6 +147,9 @@ def _between(dates: pa.Array, ends: tuple[str | None, ...]) -> pa.Array:
 def _day(text: str, *, is_last: bool) -> pa.Scalar:
     import pandas as pd
 
+    if _WEEK.fullmatch(text):
+        with suppress(ValueError):
+            return pa.scalar(date.fromisoformat(f"{text}-{7 if is_last else 1}"), pa.date32())
     numbers = re.findall(r"\d+", text)
     is_year = len(numbers) == 1 and len(numbers[0]) == 4
     day = dates_of(pa.chunked_array([[f"{numbers[0]}-01-01" if is_year else text]]))[0].as_py()

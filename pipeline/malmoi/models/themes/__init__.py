@@ -1,0 +1,1 @@
+"""Themes without labels. They have no stage: they are found when they are asked for."""
