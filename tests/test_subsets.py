@@ -148,3 +148,37 @@ def test_the_commands(built):
     assert run_json("topics", built.path, "1", *ampoule)[0]["term"] == "따갑다"
     assert run_json("trends", built.path, "따갑다", "--where", "rating=5")[0]["count"] == 0
     assert "따갑다" in run("keywords", built.path, "--by", "product,rating").stdout
+
+
+@pytest.mark.parametrize(
+    ("period", "months"),
+    [
+        ("2026-Q1", ["2026-01", "2026-02", "2026-03"]),
+        (pd.Period("2026Q1"), ["2026-01", "2026-02", "2026-03"]),
+        ("..202602", ["2026-01", "2026-02"]),
+        ("..260201", ["2026-01"]),
+    ],
+)
+def test_a_period_ends_on_its_last_day(built, period, months):
+    assert built.trends("w1", where={"date": period})["period"].tolist() == months
+
+
+def test_columns_with_gaps_or_with_the_names_of_an_answer(rows, tmp_path):
+    frame = rows.assign(term=rows["product"], rating=rows["rating"].where(rows.index > 20))
+    build = tokenised(frame, tmp_path, label="rating", date="date")
+    for answer in build.trends("w1", ["month", "term"]), build.tfidf.keywords(by="term"):
+        assert set(answer["source_term"]) == set(rows["product"])
+    assert set(build.plot.keywords("term").data["group"]) == set(rows["product"])
+
+    unrated = sum(text.split().count("w1") for text in rows["text"][:21])
+    for missing in None, np.nan, pd.NA:
+        assert build.trends("w1", where={"rating": missing})["count"].sum() == unrated
+
+
+def test_odd_arguments_are_named(built):
+    with pytest.raises(malmoi.InputError, match="k must be a whole number"):
+        built.rising("2026-03", k=None)
+    with pytest.raises(malmoi.InputError, match="seed must be a whole number"):
+        built.themes(2, seed=-1)
+    with pytest.raises(malmoi.InputError, match="is not a period"):
+        built.plot.trends("w1", ["month", "product"])

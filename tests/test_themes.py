@@ -40,7 +40,7 @@ def test_themes_of_a_subset(sample):
     found = sample.themes_of(3, where={"category": "숙소"})
     assert set(found["id"]) == set(documents["id"][documents["category"] == "숙소"])
     assert sample.themes(1, where={"id": "r0001"})["documents"].tolist() == [1]
-    with pytest.raises(malmoi.InputError, match="3 themes need as many documents"):
+    with pytest.raises(malmoi.InputError, match="Too few documents for k=3"):
         sample.themes(3, where={"id": "r0001"})
     with pytest.raises(malmoi.InputError, match="from 1 to 100"):
         sample.themes(0)

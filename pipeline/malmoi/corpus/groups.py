@@ -30,6 +30,10 @@ class Groups(NamedTuple):
     def names(self) -> list[str]:
         return [" / ".join(values) for values in self.values]
 
+    def headings(self, taken: Collection[str]) -> list[str]:
+        """The columns' names in an answer that has the `taken` ones of its own."""
+        return [f"source_{name}" if name in taken else name for name in self.columns]
+
 
 def columns_in(by: By, known: Collection[str]) -> list[str]:
     """A text names one column, or several with commas between them."""

@@ -123,14 +123,23 @@ def values_of(condition: Any) -> tuple[str | None, ...]:
 
 def _as_text(value: Any) -> str | None:
     """So that 5, 5.0 and "5" are one."""
-    if value is None:
+    if value is None or _is_missing(value):
         return None
     is_whole = isinstance(value, float | np.floating) and float(value).is_integer()
     return str(int(value) if is_whole else value).encode(errors="replace").decode()
 
 
+def _is_missing(value: Any) -> bool:
+    """As pandas writes it: NaN, NaT or NA."""
+    if isinstance(value, str | int):
+        return False
+    import pandas as pd
+
+    return pd.isna(value) is True
+
+
 def _between(dates: pa.Array, ends: tuple[str | None, ...]) -> pa.Array:
-    """Both ends count, and either may be left open. A year, month or week stands for all its days."""
+    """Both ends count, and either may be left open. A longer period stands for all its days."""
     if len(ends) == 1 and ends[0]:
         first, dots, last = ends[0].partition("..")
         ends = (first, last if dots else first)
@@ -155,7 +164,9 @@ def _day(text: str, *, is_last: bool) -> pa.Scalar:
     day = dates_of(pa.chunked_array([[f"{numbers[0]}-01-01" if is_year else text]]))[0].as_py()
     if day is None:
         raise InputError(f'"{text[:40]}" is not a date. Write it as 2026-03-15, 2026-03 or 2026.')
-    is_month = len(numbers) == 2 or (len(numbers) == 1 and len(numbers[0]) == 6)
-    if is_last and (is_year or is_month):
-        day = pd.Period(day, "Y" if is_year else "M").end_time.date()
+    # 202603 is a month, but 260301 is a day.
+    is_month = len("".join(numbers)) <= 6 and numbers[0].startswith(str(day.year))
+    period = "Y" if is_year else "Q" if "Q" in text else "M" if is_month else None
+    if is_last and period:
+        day = pd.Period(day, period).end_time.date()
     return pa.scalar(day, pa.date32())

@@ -1,6 +1,7 @@
 """The words that a period's documents hold more often than earlier ones."""
 
 from itertools import islice
+from numbers import Integral
 from typing import Any
 
 import numpy as np
@@ -20,6 +21,8 @@ _LEAST_DOCUMENTS = 2
 
 def rising(build: Built, period: Any, against: Any, k: int, where: Where | None) -> pd.DataFrame:
     """`count` and `before` are documents, in the period and in what it is compared with."""
+    if not isinstance(k, Integral):
+        raise InputError(f"k must be a whole number, not {k!r:.80}.")
     subsets = build.subsets
     if subsets.dates.null_count == len(subsets.dates):
         raise InputError("The documents have no dates. Build with --date COL.")

@@ -11,6 +11,8 @@ from malmoi.errors import InputError, hint
 from malmoi.models.model import Built
 from malmoi.support.arrays import Array
 
+_COLUMNS = ("period", "term", "count", "per_1000")
+
 
 def trends(build: Built, words: list[str], by: By, where: Where | None) -> pd.DataFrame:
     """A row for each word and each period that has a document. Further columns in `by` split the periods."""
@@ -31,7 +33,7 @@ def trends(build: Built, words: list[str], by: By, where: Where | None) -> pd.Da
     counts = counts.reshape(len(words), len(periods))
     columns: dict[str, Any] = {
         "period" if name == period else name: [values[at] for values in periods] * len(words)
-        for at, name in enumerate(groups.columns)
+        for at, name in enumerate(groups.headings(_COLUMNS))
     }
     columns |= {
         "term": [word for word in words for _ in periods],

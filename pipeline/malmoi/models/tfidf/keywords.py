@@ -18,6 +18,7 @@ from malmoi.models.shards import Lookup
 from malmoi.models.tfidf.weights import Weights
 from malmoi.support.arrays import Array, top
 
+_COLUMNS = ("term", "weight")
 _SEVERAL = 5  # documents; in such a group, a word that one alone holds is that one's
 _SPARE = 40  # candidates beyond twice k, since some will not describe the group
 
@@ -54,7 +55,7 @@ class Keywords:
         is_lone = not where or len(groups.values) == 1
         usual = self._overall if is_lone else self._mean(self._build.subsets.subset(where))
         if label is None:
-            return self._of_groups(groups, usual, where, k, shown=groups.columns)
+            return self._of_groups(groups, usual, where, k, groups.headings(_COLUMNS))
         names = groups.names
         if label not in names:
             raise InputError(f'No document has the {column} "{label}". {hint(label, names[:50])}')
@@ -101,7 +102,7 @@ class Keywords:
             candidates = list(zip(islice(terms, len(cells)), rows.data[cells], strict=True))
             kept = (pair for pair in candidates if name is None or _describes(pair[0], name))
             found += [(*group, *candidate) for candidate in islice(kept, max(k, 0))]
-        return pd.DataFrame(found, columns=[*(columns or {}), "term", "weight"])
+        return pd.DataFrame(found, columns=[*(columns or {}), *_COLUMNS])
 
     def _means(self, group_of: Array, groups: int) -> tuple[sparse.csr_matrix, sparse.csr_matrix]:
         copies = self._build.repeats.surplus(group_of)

@@ -59,6 +59,8 @@ class Themes:
     def _of_subset(self, k: int, where: Where | None, seed: int) -> _Found:
         if not isinstance(k, Integral) or not 1 <= k <= MOST_THEMES:
             raise InputError(f"k must be a whole number from 1 to {MOST_THEMES}, not {k!r:.80}.")
+        if not isinstance(seed, Integral) or seed < 0:
+            raise InputError(f"seed must be a whole number, 0 or more, not {seed!r:.80}.")
         return self._found(int(k), self._build.subsets.subset(where).tobytes(), seed)
 
     def _find(self, k: int, subset: bytes, seed: int) -> _Found:
@@ -66,7 +68,8 @@ class Themes:
         docs, holds = self._sample(is_chosen)
         if len(docs) < k:
             raise InputError(
-                f"{k} themes need as many documents with nouns or adjectives, and there are {len(docs)}."
+                f"Too few documents for k={k}: {len(docs)} have nouns or adjectives "
+                "and do not merely repeat another."
             )
         used = np.unique(holds.indices)
         holds = holds[:, used]

@@ -25,8 +25,8 @@ def trends(
     if dates.isna().all():
         raise InputError("The documents have no dates. Build with --date COL.")
     by = by or _fitting_period(dates)
-    if by not in _LONGEST_SPAN:
-        raise InputError(f'"{by}" is not a period. {hint(by, _LONGEST_SPAN)}')
+    if not isinstance(by, str) or by not in _LONGEST_SPAN:
+        raise InputError(f'"{by}" is not a period. {hint(str(by), _LONGEST_SPAN)}')
     _, names, period_of = build.subsets.groups(by, where)
     counts = build.trends(terms, by, where=where)["count"].to_numpy()
     counts = counts.reshape(len(terms), len(names)).T
