@@ -182,3 +182,9 @@ def test_odd_arguments_are_named(built):
         built.themes(2, seed=-1)
     with pytest.raises(malmoi.InputError, match="is not a period"):
         built.plot.trends("w1", ["month", "product"])
+
+
+def test_the_date_column_takes_a_range_under_its_own_name(rows, tmp_path):
+    build = tokenised(rows.rename(columns={"date": "작성일"}), tmp_path, date="작성일")
+    periods = build.trends("w1", where={"작성일": ("2026-01-01", "2026-02-28")})["period"]
+    assert periods.tolist() == ["2026-01", "2026-02"]

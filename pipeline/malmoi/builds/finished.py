@@ -317,7 +317,7 @@ class FinishedBuild:
         from malmoi.corpus.subsets import Documents
 
         given = self.manifest.stages["documents"].settings
-        names = {given[role]: role for role in ("id", "label") if given.get(role)}
+        names = {given[role]: role for role in ("id", "label", "date") if given.get(role)}
         return Documents(self.tables["documents"], names)
 
     @cached_property

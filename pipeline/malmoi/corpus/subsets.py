@@ -27,6 +27,10 @@ class Documents:
     def __init__(self, table: Table, source_names: Mapping[str, str]) -> None:
         """`source_names` gives `label` for `rating`, after `--label rating`."""
         self._table = table
+        self._date_names = {
+            "date",
+            *(name for name, role in source_names.items() if role == "date"),
+        }
         self._names = dict(source_names) | {name: name for name in table.columns if name != "doc"}
         self.column = lru_cache(maxsize=None)(self._read)
         self._mask = lru_cache(maxsize=64)(self._chosen)
@@ -88,7 +92,7 @@ class Documents:
 
     def _chosen(self, name: str, values: tuple[str | None, ...]) -> Array:
         column = self.column(name)
-        if self._names[name] == "date":
+        if name in self._date_names:
             is_chosen = _between(self.dates, values)
         else:
             texts = column.cast(pa.large_string())
