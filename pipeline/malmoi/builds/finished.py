@@ -187,6 +187,17 @@ class FinishedBuild:
         """How many documents hold every word of a query as it was typed."""
         return self.matcher.hits(self.queries.path(query))
 
+    def word_hits(self, query: str) -> list[dict[str, Any]]:
+        """Each word of a query as search reads it, with its own hits: text, start, end, hits."""
+        path = self.queries.path(query)
+        return [
+            {
+                **path.place(step.start, step.end),
+                "hits": len(self.matcher.match(path, step).exact.docs),
+            }
+            for step in path.steps
+        ]
+
     def complete(self, text: str, k: int = 10) -> "pd.DataFrame":
         """The queries that a half-typed one may become: query, hits."""
         return self._completer(text, k)

@@ -8,7 +8,7 @@ import math
 import re
 from collections.abc import Iterable
 from functools import cached_property, lru_cache
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from malmoi.corpus.lexicon import Lexicon
 from malmoi.korean.jamo import SYLLABLES, is_korean
@@ -63,6 +63,11 @@ class Path(NamedTuple):
 
     def typed(self, step: Step) -> str:
         return self.normalized.text[step.start : step.end]
+
+    def place(self, start: int, end: int) -> dict[str, Any]:
+        """A stretch of the normalised query, in the query as it was given."""
+        start, end = self.normalized.span(start, end)
+        return {"text": self.given[start:end], "start": start, "end": end}
 
 
 def _may_cut(word: str, rest: int) -> bool:

@@ -117,7 +117,11 @@ def make_app(out: str | Path, *, loopback_only: bool = True) -> FastAPI:
             {name: value if name == "id" else _shown(value) for name, value in row.items()}
             for row in found.to_dict("records")
         ]
-        return JSONResponse({"query": query, "rewritten": found.attrs["query"], "results": rows})
+        rewritten = found.attrs["query"]
+        words = live.build.word_hits(rewritten)
+        return JSONResponse(
+            {"query": query, "rewritten": rewritten, "words": words, "results": rows}
+        )
 
     @app.get("/complete")
     async def complete(q: Text, k: Top = 10) -> JSONResponse:

@@ -101,7 +101,7 @@ class Rewriter:
         allowed = [c for c in candidates if not c.objection and c.confidence >= _LEAST_CONFIDENCE]
         blocked = [c for c in candidates if c.objection]
         return {
-            **_place(path, finding.start, finding.end),
+            **path.place(finding.start, finding.end),
             "replacement": finding.replacement.word if finding.replacement else None,
             "candidates": [
                 {"word": c.word, "reason": c.reason, "confidence": round(c.confidence, 3)}
@@ -129,9 +129,4 @@ class Rewriter:
                 continue
             variants = self.variants.of(step.term)
             if others := [v for v in variants if not self.refusals.forbid(step.term, v["word"])]:
-                yield {**_place(path, step.start, step.end), "candidates": others}
-
-
-def _place(path: Path, start: int, end: int) -> dict[str, Any]:
-    start, end = path.normalized.span(start, end)
-    return {"text": path.given[start:end], "start": start, "end": end}
+                yield {**path.place(step.start, step.end), "candidates": others}
