@@ -3,9 +3,11 @@ import os
 import shutil
 import subprocess
 import sys
+from contextlib import contextmanager
 from pathlib import Path
 from types import SimpleNamespace
 
+import httpx
 import pandas as pd
 import pytest
 from hypothesis import settings
@@ -104,6 +106,23 @@ def run_json(*arguments, stdin=None):
     result = run(*arguments, "--json", stdin=stdin)
     assert result.returncode == 0, result.stderr
     return [json.loads(line) for line in result.stdout.splitlines()]
+
+
+@contextmanager
+def serving(out, log):
+    with log.open("w") as errors:
+        process = subprocess.Popen(
+            command("serve", out, "--port", 0, "--json"), stdout=subprocess.PIPE, stderr=errors
+        )
+    try:
+        with httpx.Client(
+            base_url=json.loads(process.stdout.readline())["url"], trust_env=False, timeout=30
+        ) as client:
+            client.process = process
+            yield client
+    finally:
+        process.terminate()
+        process.communicate()
 
 
 def dom_of(url, profile):

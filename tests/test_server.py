@@ -1,13 +1,11 @@
 """The service, as a real process on the loopback address."""
 
-import json
 import re
 import shutil
 import subprocess
 import threading
 import time
-from contextlib import contextmanager, suppress
-from html import unescape
+from contextlib import suppress
 from pathlib import Path
 
 import httpx
@@ -16,26 +14,9 @@ import psutil
 import pytest
 
 import malmoi
-from conftest import COLUMNS, SAMPLE, command, dom_of, run
+from conftest import COLUMNS, SAMPLE, command, run, serving
 
 MARKUP = "<img src=x onerror=\"document.title='broken'\">"
-
-
-@contextmanager
-def serving(out, log):
-    with log.open("w") as errors:
-        process = subprocess.Popen(
-            command("serve", out, "--port", 0, "--json"), stdout=subprocess.PIPE, stderr=errors
-        )
-    try:
-        with httpx.Client(
-            base_url=json.loads(process.stdout.readline())["url"], trust_env=False, timeout=30
-        ) as client:
-            client.process = process
-            yield client
-    finally:
-        process.terminate()
-        process.communicate()
 
 
 def open_tables(process):
@@ -147,13 +128,6 @@ def test_limits(service):
     ]
     for status, reply in refusals:
         assert reply.status_code in (status, 400) and len(reply.text) < 300
-
-
-@pytest.mark.skipif(not shutil.which("chromium"), reason="needs Chromium on PATH")
-def test_the_page_shows_a_rewrite_and_keeps_text_as_text(service, tmp_path):
-    page = dom_of(service[0].base_url.copy_with(path="/", params={"q": "오카리너"}), tmp_path)
-    assert '<p class="rewritten">오카리나' in page and "<title>malmoi</title>" in page
-    assert MARKUP in unescape(page) and "<img" not in page
 
 
 @pytest.mark.slow
