@@ -1,4 +1,4 @@
-"""The examples in the guides run as written, on the sample."""
+"""The README and the reference agree with the code. test_guides.py checks the output that the manual shows."""
 
 import re
 import shlex
@@ -44,14 +44,14 @@ def test_the_readme_shows_what_its_commands_print(workplace):
             assert run(*shlex.split(line)).stdout.startswith(printed.removesuffix("…\n"))
 
 
-@pytest.mark.parametrize("name", ["docs/recipes.md", "docs/nightly.md", "docs/engines.md"])
+@pytest.mark.parametrize("name", ["recipes", "nightly", "engines", "rewriting"])
 def test_the_recipes_are_valid(name, tmp_path):
     (tmp_path / "stopwords.txt").write_text("영화", encoding="utf-8")
     (tmp_path / "synonyms.review.csv").write_text(
         "decision,typed,replacement,kind\n", encoding="utf-8"
     )
     (tmp_path / "a.csv").write_text("번호,본문\n1,방이 깨끗해요\n", encoding="utf-8")
-    for recipe in examples(name, "toml"):
+    for recipe in examples(f"docs/{name}.md", "toml"):
         (tmp_path / "recipe.toml").write_text(recipe, encoding="utf-8")
         assert (
             malmoi.dry_run([tmp_path / "recipe.toml", tmp_path / "a.csv"], out=tmp_path / "out")[0][
@@ -62,7 +62,7 @@ def test_the_recipes_are_valid(name, tmp_path):
 
 
 def test_links_lead_somewhere():
-    for page in [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")]:
+    for page in [*ROOT.glob("*.md"), *ROOT.glob("docs/**/*.md")]:
         for target in re.findall(r"\]\((?!http)([^)#]+)", page.read_text(encoding="utf-8")):
             assert (page.parent / target).exists(), f"{page.name}: {target}"
 
