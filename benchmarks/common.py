@@ -45,6 +45,11 @@ def run_python(*arguments):
         return seconds, peak / 1e6, output.readlines()
 
 
+def shared_memory(process):
+    """MB of a process and its children. A page that they share is divided among them."""
+    return sum(each.memory_full_info().pss for each in [process, *process.children()]) / 1e6
+
+
 def run_malmoi(*arguments):
     """The same for a command with --json, and its last object."""
     seconds, peak, lines = run_python("-m", "malmoi", *arguments, "--json")

@@ -1,12 +1,13 @@
 """Times every command, Python method and HTTP route on some builds, and lists the gaps, the worst first.
 
-python benchmarks/interfaces.py [OUT]... [--only commands,methods,routes]      needs kenlm and symspellpy-ko
+python benchmarks/interfaces.py [OUT]... [--only commands,methods,routes]
 
-Without OUT it builds the sample, the reviews and the larger Wikipedia extract.
+Without OUT it builds the sample, the press releases and the shop. `--peers` needs Python 3.13, kenlm and symspellpy-ko.
 """
 
 import argparse
 import json
+import math
 import subprocess
 import sys
 import tempfile
@@ -17,9 +18,8 @@ import httpx
 import psutil
 
 import malmoi
-from common import DATA, WORK, run_python, timed
+from common import DATA, WORK, run_python, shared_memory, timed
 from interfaces_calls import BATCH, commands, methods, routes
-from interfaces_peers import peers
 
 gaps = []  # how many times over its limit, and what
 
@@ -38,7 +38,7 @@ def questions():
 def best_of_two(*arguments):
     """A slow command runs once: the noise is small beside it."""
     first = run_python(*arguments)[:2]
-    return first if first[0] > 4 else min(first, run_python(*arguments)[:2])
+    return first if first[0] > 1.5 else min(first, run_python(*arguments)[:2])
 
 
 def time_commands(out, folder):
@@ -46,10 +46,9 @@ def time_commands(out, folder):
     print(f"Kiwi's own loading takes {kiwi:.2f} s\n{'command':<34}{'s':>8}{'limit':>8}{'MB':>8}")
     for name, arguments, needs_kiwi in commands(malmoi.load(out), questions(), folder):
         seconds, peak = best_of_two("-m", "malmoi", *arguments)
-        print(f"{name:<34}{seconds:8.2f}{1 + kiwi * needs_kiwi:8.2f}{peak:8.0f}", flush=True)
-        gaps.append(
-            (seconds / (1 + kiwi * needs_kiwi), f"{out.name}: malmoi {name} takes {seconds:.2f} s")
-        )
+        limit = math.inf if needs_kiwi is None else 1 + kiwi * needs_kiwi
+        print(f"{name:<34}{seconds:8.2f}{limit:8.2f}{peak:8.0f}", flush=True)
+        gaps.append((seconds / limit, f"{out.name}: malmoi {name} takes {seconds:.2f} s"))
 
 
 def time_methods(out, folder):
@@ -58,7 +57,11 @@ def time_methods(out, folder):
     print(
         f"{'method':<26}{'first s':>9}{'warm ms':>9}{'peer':>9}{'batch ms':>9}{'peer':>9}{'MB':>7}"
     )
-    rivals = peers(malmoi.load(out), folder)
+    rivals = {}
+    if options.peers:
+        from interfaces_peers import peers
+
+        rivals = peers(malmoi.load(out), folder)
     for name, call, inputs, takes_many in methods(malmoi.load(out), texts):
         build = malmoi.load(out)
         first, _ = timed(call, build, inputs[0])
@@ -99,7 +102,7 @@ def time_routes(out, folder):
                         for r in requests
                     )
                     print(
-                        f"{name:<26}{first:9.1f}{median(later):9.1f}{service.memory_info().rss / 1e6:7.0f}"
+                        f"{name:<26}{first:9.1f}{median(later):9.1f}{shared_memory(service):7.0f}"
                     )
         finally:
             service.terminate()
@@ -109,15 +112,16 @@ def usual_builds():
     yield malmoi.build(
         Path(__file__).parents[1] / "corpora" / "sample.toml", out=WORK / "sample"
     ).path
-    yield malmoi.build(DATA / "reviews.parquet", out=WORK / "reviews", id="id", label="label").path
-    yield malmoi.build(
-        DATA / "wiki_more.parquet", out=WORK / "wiki_more", id="id", text="text"
-    ).path
+    press = {"text": ["title", "lead"], "date": "date"}
+    yield malmoi.build(DATA / "press.parquet", out=WORK / "press", **press).path
+    shop = {"id": "id", "text": ["brand", "title"]}
+    yield malmoi.build(DATA / "shop.parquet", out=WORK / "shop", **shop).path
 
 
 parser = argparse.ArgumentParser()
 parser.add_argument("out", nargs="*", type=Path)
 parser.add_argument("--only", default="commands,methods,routes")
+parser.add_argument("--peers", action="store_true")
 options = parser.parse_args()
 for out in options.out or list(usual_builds()):
     for kind in options.only.split(","):

@@ -1,6 +1,12 @@
 """What benchmarks/interfaces.py times."""
 
+from importlib.util import find_spec
+
+import malmoi
+
 BATCH = 10_000
+HAS_NEURAL = find_spec("transformers") is not None
+PRETRAINED = "distilbert/distilgpt2"
 FORMATS = "sentences tokens arpa word2vec fasttext edges phrases dictionary synonyms nori".split()
 
 
@@ -9,8 +15,21 @@ def nouns_of(build):
     return [term for term in terms[:300] if len(term) > 1 and term in build.word2vec.rows]
 
 
+def a_condition(build):
+    """The commonest value of the column that has the fewest."""
+    rows = build.table("documents").drop(columns=["doc", "text", "date"], errors="ignore")
+    counts = rows.nunique()
+    column = counts[counts > 1].idxmin()
+    return column, rows[column].mode()[0]
+
+
+def last_month(build):
+    dates = build.subsets.dates.drop_null().to_pylist()
+    return f"{max(dates):%Y-%m}" if dates else None
+
+
 def commands(build, texts, folder):
-    """Name, arguments, and whether it needs Kiwi."""
+    """Name, arguments, and whether it needs Kiwi. None is for a command that has no aim."""
     out, word, text = build.path, nouns_of(build)[20], texts[0]
     (pairs := folder / "pairs.tsv").write_text(f"{word}\t{word}\n", encoding="utf-8")
 
@@ -27,6 +46,19 @@ def commands(build, texts, folder):
     yield "diff", ["diff", out, build.id, build.id], False
     for name in ("similar", "associations"):
         yield name, [name, out, word], False
+    for name in ("themes", "duplicates"):
+        yield name, [name, out], False
+    yield "complete", ["complete", out, word[:1]], False
+    column, value = a_condition(build)
+    yield "keywords --where", ["keywords", out, "--where", f"{column}={value}"], False
+    yield "keywords --csv k.xlsx", ["keywords", out, "--csv", folder / "k.xlsx"], False
+    if month := last_month(build):
+        yield "trends", ["trends", out, word], False
+        yield "rising", ["rising", out, month], False
+    for method in ("meaning", "hybrid"):
+        yield f"search --method {method}", ["search", out, text, "--method", method], True
+    for name in ("score", "next") if HAS_NEURAL else ():
+        yield f"{name} --pretrained", [name, "--pretrained", PRETRAINED, text], None
     yield "analyze", ["analyze", text], True
     for name in (
         "rewrite",
@@ -58,6 +90,28 @@ def methods(build, texts):
     yield "rewrite", lambda b, x: b.rewrite(x), queries, True
     yield "search", lambda b, x: b.search(x), queries, False
     yield "concordance", lambda b, x: b.concordance(x), words[:4], False
+    column, value = a_condition(build)
+    where = {column: value}
+    yield "search, where", lambda b, x: b.search(x, where=where), queries, False
+    yield "search, meaning", lambda b, x: b.search(x, method="meaning"), queries[:50], False
+    yield "search, hybrid", lambda b, x: b.search(x, method="hybrid"), queries[:50], False
+    yield "hits", lambda b, x: b.hits(x), queries, False
+    yield "word_hits", lambda b, x: b.word_hits(x), queries, False
+    yield "complete", lambda b, x: b.complete(x[:2]), queries, False
+    yield "embed", lambda b, x: b.embed(x), texts, True
+    yield "themes", lambda b, k: b.themes(k), [12, 11, 10], False
+    yield "themes_of", lambda b, k: b.themes_of(k), [12, 11, 10], False
+    yield "duplicates", lambda b, x: b.duplicates(x), [0.8, 1, 0.9], False
+    yield "keywords, by", lambda b, x: b.tfidf.keywords(by=x), [column] * 3, False
+    yield "keywords, where", lambda b, x: b.tfidf.keywords(where=x), [where] * 3, False
+    yield "associations, where", lambda b, x: b.pmi.associations(x, where=where), words[:30], False
+    if month := last_month(build):
+        yield "trends", lambda b, x: b.trends(x), words[:30], False
+        yield "rising", lambda b, x: b.rising(x), [month] * 3, False
+    if HAS_NEURAL:
+        model = malmoi.pretrained(PRETRAINED)
+        yield "pretrained.score", lambda _, x: model.score(x), few, True
+        yield "pretrained.next", lambda _, x: model.next(x), few[:5], False
     yield "lm.score", lambda b, x: b.lm.score(x), texts, True
     yield "lm.next", lambda b, x: b.lm.next(x), queries, False
     yield "lm.generate", lambda b, x: b.lm.generate(x), queries[:20], False
@@ -87,9 +141,15 @@ def routes(build, texts):
     for path, inputs in (
         ("/rewrite", queries[:200]),
         ("/search", queries[200:400]),
+        ("/complete", [query[:2] for query in queries[:200]]),
         ("/similar", nouns_of(build)),
     ):
         yield f"GET {path}", [{"method": "GET", "url": path, "params": {"q": q}} for q in inputs]
+    long_texts = [text for text in texts if len(text) > 24][:100]
+    yield (
+        "GET /rewrite, a sentence",
+        [{"method": "GET", "url": "/rewrite", "params": {"q": q}} for q in long_texts],
+    )
     batches = [queries[at : at + 100] for at in range(400, 1400, 100)]
     yield (
         "POST /rewrite, 100",

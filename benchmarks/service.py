@@ -1,9 +1,9 @@
-"""1,000 rewrites a second against a real service on this machine, and then the same across a switch of builds.
+"""The service on the shop's real queries, with the client on the same machine.
 
-One query in five has an unknown word, and no query repeats, so the service's cache never helps. Requests leave on a
-fixed schedule, and a delay counts from the moment at which the request was due.
+No query repeats, so the service's cache never helps. Requests leave on a fixed schedule, and a
+delay counts from the moment at which the request was due.
 
-python benchmarks/service.py OUT [RATE]      OUT must keep two builds
+python benchmarks/service.py [RATE]...      the rates for the steady runs
 """
 
 import asyncio
@@ -12,74 +12,161 @@ import random
 import subprocess
 import sys
 import time
+from contextlib import suppress
+from itertools import count, islice
 from urllib.parse import quote
 
 import numpy as np
+import pandas as pd
+import psutil
+import uvloop
 
 import malmoi
-from fit_rewrite import slip
+from common import DATA, WORK, shared_memory
 
-OUT, RATE, SECONDS, CONNECTIONS = (
-    sys.argv[1],
-    int(sys.argv[2]) if len(sys.argv) > 2 else 1000,
-    12,
-    32,
-)
-
-
-def queries(size):
-    """Two or three neighbouring nouns of a document."""
-    build, choose, found = malmoi.load(OUT), random.Random(0), {}
-    nouns = set(build.table("vocabulary").query("pos in ('NNG', 'NNP') and count >= 5")["term"])
-    terms = [
-        t
-        for t in next(build.stored("terms").shards())["term"].to_pylist()
-        if t in nouns and len(t) > 1 and t >= "가"
-    ]
-    while len(found) < size:
-        at = choose.randrange(len(terms) - 3)
-        words = terms[at : at + choose.choice([2, 2, 3])]
-        found[" ".join([*words[:-1], slip(words[-1])] if len(found) % 5 == 0 else words)] = None
-    return list(found)
+OUT = WORK / "shop"
+CONNECTIONS = 32
+STEADY_SECONDS = 8
+SWITCH_RATE, SWITCH_SECONDS = 1000, 45
+SYLLABLES = "가고구기나다더도라로리마무바보사서소수아어오이자조지하해호"
 
 
-async def connection(port, schedule, delays):
-    reader, writer = await asyncio.open_connection("127.0.0.1", port)
-    for due, query in schedule:
-        await asyncio.sleep(due - time.perf_counter())
-        writer.write(f"GET /rewrite?q={quote(query)} HTTP/1.1\r\nHost: localhost\r\n\r\n".encode())
-        head = await reader.readuntil(b"\r\n\r\n")
-        await reader.readexactly(int(head.split(b"content-length: ")[1].split(b"\r")[0]))
-        delays.append(time.perf_counter() - due if head.startswith(b"HTTP/1.1 200") else np.nan)
-    writer.close()
+def with_two_builds():
+    if not OUT.exists() or len(malmoi.history(OUT)) < 2:
+        products = pd.read_parquet(DATA / "shop.parquet")
+        for rows in (products[100:], products):
+            malmoi.build(rows, out=OUT, id="id", text=["brand", "title"]).close()
 
 
-async def load(name, port, batch):
-    started, delays = time.perf_counter() + 0.2, []
-    schedule = ((started + n / RATE, query) for n, query in enumerate(batch))
-    await asyncio.gather(*(connection(port, schedule, delays) for _ in range(CONNECTIONS)))
-    median, tail = 1000 * np.nanpercentile(delays, [50, 99])
-    rate, lost = (
-        len(batch) / (time.perf_counter() - started),
-        len(batch) - np.isfinite(delays).sum(),
-    )
+def real_queries():
+    """The traffic in a random order, and then the rarer queries."""
+    log = pd.read_parquet(DATA / "shop_queries.parquet").drop_duplicates("query")
+    log = log.sample(frac=1, random_state=0)
+    return iter(log.sort_values("searches", key=lambda n: n < 300, kind="stable")["query"])
+
+
+def get(route, query):
+    return f"GET {route}?q={quote(query)} HTTP/1.1\r\nHost: localhost\r\n\r\n".encode()
+
+
+def post(queries):
+    body = json.dumps({"queries": queries}, ensure_ascii=False).encode()
+    head = f"POST /rewrite HTTP/1.1\r\nHost: localhost\r\nContent-Length: {len(body)}\r\n"
+    return f"{head}Content-Type: application/json\r\n\r\n".encode() + body
+
+
+def garbage(characters):
+    """Two-syllable words that are mostly unknown, which is the costliest text."""
+    words = ("".join(random.choices(SYLLABLES, k=2)) for _ in range(characters // 3 + 1))
+    return " ".join(words)[:characters]
+
+
+async def ask(connection, request):
+    reader, writer = connection
+    writer.write(request)
+    head = await reader.readuntil(b"\r\n\r\n")
+    body = await reader.readexactly(int(head.split(b"content-length: ")[1].split(b"\r")[0]))
+    return int(head[9:12]), body
+
+
+async def load(name, port, queries, rate, seconds):
+    async def client():
+        connection = await asyncio.open_connection("127.0.0.1", port)
+        for due, request in schedule:
+            await asyncio.sleep(due - time.perf_counter())
+            status, _ = await ask(connection, request)
+            delays.append(time.perf_counter() - due if status == 200 else np.nan)
+        connection[1].close()
+
+    requests = [get("/rewrite", query) for query in islice(queries, rate * seconds)]
+    started = time.perf_counter() + 0.2
+    schedule = zip(count(started, 1 / rate), requests)
+    delays = []
+    await asyncio.gather(*(client() for _ in range(CONNECTIONS)))
+    reached = len(requests) / (time.perf_counter() - started)
+    median, tail, worst = 1000 * np.nanpercentile(delays, [50, 99, 100])
     print(
-        f"{name}: {rate:,.0f} a second, median {median:.1f} ms, 99th percentile {tail:.1f} ms, {lost} lost",
+        f"{name}: {reached:,.0f} a second, median {median:.1f} ms, 99th percentile {tail:.1f}, "
+        f"worst {worst:.0f}, {np.isnan(delays).sum()} lost",
         flush=True,
     )
 
 
-size, live = RATE * SECONDS, malmoi.load(OUT).id
-every = queries(2 * size + 3000)
-with subprocess.Popen(
-    [sys.executable, "-m", "malmoi", "serve", OUT, "--port", "0", "--json"], stdout=subprocess.PIPE
-) as service:
+async def across_a_switch(port, queries):
+    async def watch():
+        started = time.perf_counter()
+        connections = [await asyncio.open_connection("127.0.0.1", port) for _ in range(8)]
+        for connection in connections:
+            while json.loads((await ask(connection, get("/health", "")))[1])["build"] == live:
+                await asyncio.gather(
+                    asyncio.sleep(0.5), *(ask(c, get("/", "")) for c in connections)
+                )
+        print(f"  the new build serves after {time.perf_counter() - started:.0f} s")
+
+    live = malmoi.load(OUT).id
+    malmoi.rollback(OUT)
     try:
-        port = int(json.loads(service.stdout.readline())["url"].rpartition(":")[2])
-        asyncio.run(load("first seconds", port, every[:3000]))
-        asyncio.run(load("steady", port, every[3000:][:size]))
-        malmoi.rollback(OUT)
-        asyncio.run(load("across a switch", port, every[3000:][size:]))
+        await asyncio.gather(
+            watch(), load("across a switch", port, queries, SWITCH_RATE, SWITCH_SECONDS)
+        )
     finally:
-        service.terminate()
         malmoi.rollback(OUT, live)
+
+
+async def under_the_costliest(service, port, queries):
+    """It ends with SIGTERM, while those requests are still under way."""
+
+    async def hog(make_request):
+        with suppress(OSError, asyncio.IncompleteReadError):
+            connection = await asyncio.open_connection("127.0.0.1", port)
+            while True:
+                await ask(connection, make_request())
+
+    kinds = [
+        lambda: post([garbage(1000) for _ in range(30)]),
+        lambda: post([garbage(24) for _ in range(1000)]),
+        lambda: get("/rewrite", garbage(1000)),
+        lambda: get("/search", garbage(1000)),
+        lambda: get("/complete", garbage(1000)),
+        lambda: get("/rewrite", garbage(24)),
+    ]
+    hogs = [asyncio.create_task(hog(kind)) for kind in kinds * 3]
+    for _ in range(2):
+        await load("beside the costliest requests", port, queries, 100, 10)
+        print(f"  {shared_memory(service):,.0f} MB")
+    started = time.perf_counter()
+    service.terminate()
+    await asyncio.to_thread(service.wait)
+    print(f"SIGTERM ends it in {time.perf_counter() - started:.1f} s")
+    await asyncio.gather(*hogs)
+
+
+async def measure(service, port, rates):
+    queries = real_queries()
+    await load("the first seconds", port, queries, 1000, 3)
+    for rate in rates:
+        await load(f"steady at {rate:,}", port, queries, rate, STEADY_SECONDS)
+    print(f"  {shared_memory(service):,.0f} MB")
+    if "--steady" not in sys.argv:
+        await across_a_switch(port, queries)
+        print(f"  {shared_memory(service):,.0f} MB")
+        await under_the_costliest(service, port, queries)
+
+
+def main():
+    with_two_builds()
+    rates = [int(rate) for rate in sys.argv[1:] if rate.isdigit()] or [1000, 1500]
+    command = [sys.executable, "-m", "malmoi", "serve", OUT, "--port", "0", "--json"]
+    started = time.perf_counter()
+    with psutil.Popen(command, stdout=subprocess.PIPE) as service:
+        try:
+            port = int(json.loads(service.stdout.readline())["url"].rpartition(":")[2])
+            print(f"It starts in {time.perf_counter() - started:.0f} s")
+            uvloop.run(measure(service, port, rates))
+        finally:
+            with suppress(psutil.NoSuchProcess):
+                service.terminate()
+
+
+if __name__ == "__main__":
+    main()

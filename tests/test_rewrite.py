@@ -379,3 +379,9 @@ def test_a_suggestion_holds_nothing_private(sample):
     result = sample.rewrite("제주도 숙소 010-1234-5678")
     assert result["rewritten"] == "제주도 숙소 010-1234-5678"
     assert result["related"] and "1234" not in str(result["related"])
+
+
+def test_a_prefix_that_is_also_a_word_is_never_dropped(sample):
+    assert sample.rewrite("불친절 직원")["drop"] is None
+    result = sample.rewrite("비추천")
+    assert (result["drop"], result["related"]) == (None, [])

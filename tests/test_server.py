@@ -1,29 +1,73 @@
 """The service, as a real process on the loopback address."""
 
+import asyncio
+import json
+import random
 import re
 import shutil
+import socket
 import subprocess
 import threading
 import time
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from pathlib import Path
 
 import httpx
 import pandas as pd
 import psutil
 import pytest
+from starlette.exceptions import HTTPException
 
 import malmoi
 from conftest import COLUMNS, SAMPLE, command, run, serving
+from malmoi.server import replies, turns
 
 MARKUP = "<img src=x onerror=\"document.title='broken'\">"
 
 
-def open_tables(process):
-    with suppress(FileNotFoundError):  # a connection closed meanwhile
-        files = (str(link.readlink()) for link in Path(f"/proc/{process.pid}/fd").glob("*"))
-        return [file for file in files if ".parquet" in file]
-    return open_tables(process)
+def workers_of(service):
+    children = psutil.Process(service.pid).children()
+    return [child for child in children if "spawn_main" in " ".join(child.cmdline())]
+
+
+def open_tables(service):
+    with suppress(OSError, psutil.Error):  # a connection closed meanwhile
+        links = [
+            link for each in workers_of(service) for link in Path(f"/proc/{each.pid}/fd").glob("*")
+        ]
+        return [file for link in links if ".parquet" in (file := str(link.readlink()))]
+    return open_tables(service)
+
+
+def eventually(is_reached):
+    deadline = time.monotonic() + 90
+    while not is_reached():
+        assert time.monotonic() < deadline
+        time.sleep(0.1)
+
+
+def rewrites_counted(client):
+    return sum(
+        map(float, re.findall(r"malmoi_queries_total{.*} (.*)", client.get("/metrics").text))
+    )
+
+
+def unknown_text(seed):
+    choose = random.Random(seed)
+    return " ".join(
+        "".join(choose.choices("가고구기나다더도라로리마무바", k=2)) for _ in range(333)
+    )
+
+
+def start_costly_batch(client):
+    """Gives the connection, once the service is at work on it."""
+    before = rewrites_counted(client)
+    body = json.dumps({"queries": [unknown_text(before + n) for n in range(30)]}).encode()
+    head = f"POST /rewrite HTTP/1.1\r\nHost: localhost\r\nContent-Length: {len(body)}\r\n"
+    connection = socket.create_connection((client.base_url.host, client.base_url.port))
+    connection.sendall(f"{head}Content-Type: application/json\r\n\r\n".encode() + body)
+    eventually(lambda: rewrites_counted(client) > before)
+    return connection
 
 
 @pytest.fixture(scope="module")
@@ -117,17 +161,112 @@ def test_limits(service):
         (422, client.get("/rewrite")),
         (422, client.post("/rewrite", json={"queries": ["a"] * 1001})),
         (
-            422,
+            400,
             client.post(
                 "/rewrite", content="[" * 100_000, headers={"content-type": "application/json"}
             ),
         ),
         (413, client.post("/rewrite", json={"queries": ["a" * 1000] * 1000})),
+        (413, client.post("/rewrite", json={"queries": ["a" * 1000] * 31})),
+        (404, client.get("/nowhere")),
+        (405, client.post("/search")),
+        (400, client.get("/search", params={"q": "숙소", "method": "meaning"})),
         (400, client.get("/similar", params={"q": "뀨뛟쁗"})),
         (421, client.get("/health", headers={"host": "shop.example"})),
     ]
     for status, reply in refusals:
-        assert reply.status_code in (status, 400) and len(reply.text) < 300
+        assert (reply.status_code, list(reply.json())) == (status, ["error"])
+        assert len(reply.text) < 300
+
+
+def test_a_query_that_rewriting_would_make_too_long_stays_as_typed(service):
+    client, build, _ = service
+    query = ("게스트하스 " + "숙소 " * 333)[:1000]
+    assert len(build.rewrite(query[:990])["rewritten"]) == 991
+    results = client.post("/rewrite", json={"queries": [query, "김치찌게"]}).json()["results"]
+    assert [result["rewritten"] for result in results] == [query, "김치찌개"]
+    assert client.get("/search", params={"q": query}).status_code == 200
+
+
+def test_search_gives_each_words_hits(service):
+    client, build, _ = service
+    words = client.get("/search", params={"q": "제주도 이어폰"}).json()["words"]
+    assert words == [
+        {"text": "제주도", "start": 0, "end": 3, "hits": build.hits("제주도")},
+        {"text": "이어폰", "start": 4, "end": 7, "hits": build.hits("이어폰")},
+    ]
+
+
+def test_the_workers_map_the_same_files(service):
+    first, second = (
+        {area.path for area in worker.memory_maps() if area.path.endswith(".npy")}
+        for worker in workers_of(service[0].process)
+    )
+    assert any("letters" in path for path in first & second)
+
+
+def test_a_batch_ends_when_its_client_leaves(service):
+    client = service[0]
+    before = rewrites_counted(client)
+    start_costly_batch(client).close()
+    counts = [-1]
+    while counts[-1] != (count := rewrites_counted(client)):
+        counts.append(count)
+        time.sleep(2)
+    assert counts[-1] - before < 30
+
+
+def test_the_cache_is_bounded_in_bytes(sample, monkeypatch):
+    async def run(work):
+        worked.append(work)
+        return work()
+
+    async def ask(queries):
+        for query in queries:
+            await rewrites.get(query, True, run)
+
+    monkeypatch.setattr(replies, "CACHED_BYTES", 20_000)
+    rewrites, worked = replies.Rewrites(sample), []
+    asyncio.run(ask(["숙소", "숙소"]))
+    assert len(worked) == 1
+    asyncio.run(ask([*(unknown_text(n)[:60] for n in range(8)), "숙소"]))
+    assert len(worked) == 10
+
+
+def test_too_many_long_requests_are_refused_at_once():
+    lane = turns.Lane()
+    with ExitStack() as waiting:
+        for _ in range(turns.MOST_WAITING):
+            waiting.enter_context(lane.admitted())
+        with pytest.raises(HTTPException, match="503"), lane.admitted():
+            pass
+    with lane.admitted():
+        pass
+
+
+@pytest.mark.slow
+def test_a_dead_worker_is_replaced_and_sigterm_ends_a_batch(sample, tmp_path):
+    with serving(sample.path, tmp_path / "log") as client:
+        first, second = workers_of(client.process)
+        first.kill()
+
+        def listening():
+            with suppress(psutil.Error):
+                workers = workers_of(client.process)
+                return [
+                    each
+                    for each in workers
+                    if "LISTEN" in {c.status for c in each.net_connections()}
+                ]
+            return []
+
+        eventually(lambda: first not in listening() and len(listening()) == 2)
+        assert second in listening()
+        with start_costly_batch(client) as connection:
+            client.process.terminate()
+            assert b"503" in connection.recv(100)
+        assert client.process.wait() == 0
+    assert "Traceback" not in (tmp_path / "log").read_text(encoding="utf-8")
 
 
 @pytest.mark.slow

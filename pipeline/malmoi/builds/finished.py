@@ -22,6 +22,7 @@ from malmoi.stages import EVALUATIONS, EXPORTS, MODELS, STAGES
 from malmoi.store.folder import Folder
 from malmoi.store.manifest import Manifest
 from malmoi.store.runner import Run
+from malmoi.store.shelf import Shelf
 from malmoi.store.tables import CLOSED, StoredTable, Table, Tables
 from malmoi.support.files import exporting, user_path
 
@@ -60,6 +61,7 @@ class FinishedBuild:
         self.id = manifest.build
         self.path = folder.path
         self.manifest = manifest
+        self.shelf = Shelf()  # the service puts its own in its place
         self._run = run
         self._is_closed = False
         self._models: dict[str, Any] = {}
@@ -303,7 +305,7 @@ class FinishedBuild:
         from malmoi.corpus.index import Index
 
         is_tokenised = self.language.analyzer.name != "kiwi"
-        return Index(self.tables, self.queries.lexicon, is_tokenised=is_tokenised)
+        return Index(self.tables, self.queries.lexicon, self.shelf, is_tokenised=is_tokenised)
 
     @cached_property
     def slots(self) -> "Slots":

@@ -135,11 +135,12 @@ def _parse_assignment(given: str) -> tuple[str, str]:
 
 
 def _summarize(built: "malmoi.Build", out: Path) -> None:
-    headline = (
-        "Build {build} is live: {documents:,} documents, "
-        "{analyzed:,} texts analysed, {rejected:,} rows rejected."
+    summary = built.summary
+    documents, texts, rows = (
+        f"{summary[key]:,} {noun}{'' if summary[key] == 1 else 's'}"
+        for key, noun in (("documents", "document"), ("analyzed", "text"), ("rejected", "row"))
     )
-    print(headline.format(**built.summary))
+    print(f"Build {built.id} is live: {documents}, {texts} analysed, {rows} rejected.")
     if built.summary["rejected"]:
         _show_rejections(built)
     command = shlex.join(_next_command(built, out))

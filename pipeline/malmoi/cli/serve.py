@@ -20,17 +20,17 @@ def serve(
         bool, typer.Option("--log-queries", help="Log each request, with its query text.")
     ] = False,
     workers: Annotated[
-        int, typer.Option(min=1, max=256, help="Processes. Each holds the build in memory.")
+        int, typer.Option(min=1, max=256, help="Processes. Each uses one core.")
     ] = 2,
     as_json: Json = False,
 ) -> None:
     """Answer rewrite, search and similar requests over HTTP, following the live build."""
-    for package in ("fastapi", "prometheus_client", "uvicorn"):
+    for package in ("cachetools", "fastapi", "prometheus_client", "uvicorn"):
         if not find_spec(package):
             raise InputError(
                 f'serve needs {package}. Install malmoi with its extra: pip install ".[serve]"'
             )
-    from malmoi.server import processes
+    from malmoi.server import processes, worker
 
     def announce(url: str) -> None:
         if as_json:
@@ -38,5 +38,5 @@ def serve(
         else:
             print(f"Serving {out} at {url}", flush=True)
 
-    service = processes.Service(out, host, log_queries)
+    service = worker.Service(out, host, log_queries)
     processes.serve(service, port, workers, announce)

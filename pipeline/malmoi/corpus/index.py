@@ -4,8 +4,8 @@ A phrase occurs where its letters stand from the start of a piece to the end of 
 stand in a row. The first finds 인공 지능 and 국가인공지능위원회, and the second 먹었다 and 방이 깨끗한.
 """
 
-from collections.abc import Sequence
-from functools import cached_property, lru_cache
+from collections.abc import Callable, Sequence
+from functools import cache, cached_property, lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -18,11 +18,13 @@ from malmoi.corpus.postings import Postings, counted, either
 from malmoi.corpus.term_ids import TermIds, term_id_shards
 from malmoi.errors import InputError
 from malmoi.store import mapped
+from malmoi.store.shelf import Arrays, Shelf
 from malmoi.store.tables import Tables
 from malmoi.support.arrays import Array, offsets_of
 from malmoi.support.jit import jit
 
 _PART_WEIGHT = 0.5  # 왕만두 counts as half a 만두
+_SHELVED_TERMS = 20_000  # the commonest; a rarer one is quickly found
 _LONG = 4  # letters; so many are no accident, even where a piece goes on after them
 
 
@@ -38,23 +40,25 @@ _NOWHERE = InARow(either([]), either([]), either([]))
 
 
 class Index:
-    def __init__(self, tables: Tables, lexicon: Lexicon, *, is_tokenised: bool) -> None:
+    def __init__(
+        self, tables: Tables, lexicon: Lexicon, shelf: Shelf, *, is_tokenised: bool
+    ) -> None:
         self._tables = tables
         self._lexicon = lexicon
         self.is_tokenised = is_tokenised
         self.documents = tables["documents"].rows
-        self.stream = _all_terms(tables)
+        self._shelf = shelf
+        self._bounds = offsets_of(lexicon.counts)
+        stream, self._rows = shelf.arrays("terms", self._sorted_terms)
+        self.stream = TermIds(*stream)
         starts = np.searchsorted(self.stream.doc, np.arange(self.documents + 1, dtype=np.int32))
         self.lengths = np.diff(starts).astype(np.float64)
-        self._bounds = offsets_of(lexicon.counts)
-        self._rows = mapped.empty(self.stream.term.shape, np.int32)
-        _sort_by_term(self.stream.term, self._bounds, self._rows)
-        self.postings = lru_cache(maxsize=1 << 15)(self._weighted)
+        self.postings = lru_cache(maxsize=1 << 15)(self._postings)
         self.as_phrase = lru_cache(maxsize=1 << 12)(self._as_phrase)
 
     @cached_property
     def letters(self) -> LetterIndex:
-        return LetterIndex(self._tables["letters"])
+        return LetterIndex(self._tables["letters"], self._shelf)
 
     def phrase(self, terms: Sequence[str]) -> Phrase:
         """The phrase that these terms spell."""
@@ -75,18 +79,8 @@ class Index:
         """Where its letters stand."""
         if len(phrase.letters) < 2:
             return Matches(np.zeros(0, np.int32), np.zeros(0, np.int64), np.zeros(0, np.uint8))
-        found = self.letters.find(phrase.letters)
-        if not len(found.docs):
-            return found
-        is_match = found.kinds & ENDS_PIECE > 0
-        if len(phrase.letters) < _LONG or phrase.letters.isascii():
-            is_whole_word = found.kinds & (WORD | ENDS_WORD) == WORD | ENDS_WORD
-            # The 가지 of 가지 않다 is no aubergine. But what is no term, Kiwi may have misread.
-            may_be_grammar = is_whole_word & (not self._is_known(phrase))
-            is_match &= (found.kinds & GRAMMAR == 0) | may_be_grammar
-        else:
-            is_match |= found.kinds & GRAMMAR == 0
-        return Matches(*(column[is_match] for column in found))
+        is_short = len(phrase.letters) < _LONG or phrase.letters.isascii()
+        return self.letters.find(phrase.letters, _matching_kinds(is_short, self._is_known(phrase)))
 
     def starting(self, text: str) -> Postings:
         """The documents in which a piece starts with these letters, whatever follows."""
@@ -156,6 +150,22 @@ class Index:
     def _is_known(self, phrase: Phrase) -> bool:
         return phrase.terms == (phrase.letters,) and phrase.letters in self._lexicon.ids
 
+    def _sorted_terms(self) -> tuple[Array, Array]:
+        stream = _all_terms(self._tables)
+        rows = mapped.empty(stream.shape[1:], np.int32)
+        _sort_by_term(stream[2], self._bounds, rows)
+        return stream, rows
+
+    def _postings(self, term: str) -> Postings:
+        row = self._lexicon.ids.get(term)
+        return self._weighted(term) if row is None else Postings(*self._of_terms(row))
+
+    @cached_property
+    def _of_terms(self) -> Callable[[int], Arrays]:
+        terms = self._lexicon.terms
+        shelved = min(len(terms), _SHELVED_TERMS)
+        return self._shelf.by_row("postings", shelved, lambda row: self._weighted(terms[row]))
+
     def _weighted(self, term: str) -> Postings:
         """For ranking: where it is not the term itself, it counts less."""
         exact = counted(self.stream.doc[self.runs([term])])
@@ -165,14 +175,30 @@ class Index:
         return either([exact, Postings(docs, counts * np.float32(_PART_WEIGHT))])
 
 
-def _all_terms(tables: Tables) -> TermIds:
-    doc, sentence, term = mapped.empty((3, tables["terms"].rows), np.int32)
+@cache
+def _matching_kinds(is_short: bool, is_known: bool) -> Array:
+    """For each kind of place at which a phrase's letters may stand: whether the phrase occurs there."""
+    kinds = np.arange(256)
+    ends_piece = kinds & ENDS_PIECE > 0
+    is_content = kinds & GRAMMAR == 0
+    is_whole_word = kinds & (WORD | ENDS_WORD) == WORD | ENDS_WORD
+    # The 가지 of 가지 않다 is no aubergine. But what is no term, Kiwi may have misread.
+    may_be_grammar = is_whole_word & (not is_known)
+    is_match: Array = (
+        ends_piece & (is_content | may_be_grammar) if is_short else ends_piece | is_content
+    )
+    return is_match
+
+
+def _all_terms(tables: Tables) -> Array:
+    stream = mapped.empty((3, tables["terms"].rows), np.int32)
+    doc, sentence, term = stream
     start = 0
     for shard in term_id_shards(tables):
         rows = slice(start, start + len(shard.term))
         doc[rows], sentence[rows], term[rows] = shard.doc, shard.sentence, shard.term
         start = rows.stop
-    return TermIds(doc, sentence, term)
+    return stream
 
 
 @jit

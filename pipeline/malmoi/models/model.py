@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, Protocol
 from malmoi.corpus.language import Language
 from malmoi.corpus.lexicon import Lexicon
 from malmoi.corpus.phrase import Phrase
+from malmoi.store.shelf import Shelf
 from malmoi.store.stage import Stage
 from malmoi.store.tables import Tables
 from malmoi.support.arrays import Array
@@ -83,6 +84,9 @@ class Built(Protocol):
 
     @property
     def slots(self) -> "Slots": ...
+
+    @property
+    def shelf(self) -> Shelf: ...
 
     @property
     def subsets(self) -> "Documents": ...

@@ -35,7 +35,14 @@ def _load(build: _Built) -> "Rewriter":
     vectors = {name: build.model(name) for name in ("word2vec", "fasttext") if build.has(name)}
     settings = build.settings("rewrite")
     return Rewriter(
-        build.tables, settings, build.queries, build.index, build.matcher, build.heads, vectors
+        build.tables,
+        settings,
+        build.queries,
+        build.index,
+        build.matcher,
+        build.heads,
+        vectors,
+        build.shelf,
     )
 
 

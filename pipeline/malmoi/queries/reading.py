@@ -2,6 +2,7 @@
 
 import math
 import re
+from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
@@ -192,8 +193,10 @@ class QueryReader:
         matches = list(_WORD.finditer(normalized.text))
         words = []
         edges = []
+        starts = [term.start for term in terms]  # in order
+        inside_terms = {at for term in terms for at in range(term.start + 1, term.end)}
         for match in matches:
-            analysed = [term for term in terms if match.start() <= term.start < match.end()]
+            analysed = terms[bisect_left(starts, match.start()) : bisect_left(starts, match.end())]
             edge = self._edge(match.start(), match[0], analysed)
             kiwis = [term.text for term in analysed]
             is_function_word = first_forms.get(match.start()) in self.lexicon.function_words
@@ -201,7 +204,7 @@ class QueryReader:
             may_vanish = is_function_word and len(matches) > 1
             if analysed or may_vanish or not self.lexicon.count(match[0].lower()):
                 edges.append(edge)
-            in_phrase = any(term.start < at < term.end for term in terms for at in match.span())
+            in_phrase = not inside_terms.isdisjoint(match.span())
             readings = kiwis, list[str]()
             if (
                 self.language.analyzer.name == "kiwi"

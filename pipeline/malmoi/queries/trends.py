@@ -18,7 +18,8 @@ def trends(build: Built, words: list[str], by: By, where: Where | None) -> pd.Da
     """A row for each word and each period that has a document. Further columns in `by` split the periods."""
     period = next((name for name in columns_in(by, ()) if name in PERIODS), None)
     if period is None:
-        raise InputError(f'"{by}" is not a period. {hint(str(by), PERIODS)}')
+        given = ",".join(columns_in(by, ()))
+        raise InputError(f'"{given}" is not a period. {hint(given, PERIODS)}')
     groups = build.subsets.groups(by, where)
     index, queries = build.index, build.queries
     periods, period_of = groups.values, groups.of_document

@@ -3,17 +3,22 @@
 A new one is checked and warmed up aside, and then takes over between two requests.
 """
 
+import asyncio
 import logging
 import threading
+import weakref
 from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 
 from malmoi.api import load
-from malmoi.errors import DamagedError
+from malmoi.server.prepare import prepared
+from malmoi.server.replies import Rewrites
+from malmoi.server.turns import giving_way
 from malmoi.show.build import Build
-from malmoi.store.checking import faults_of
 from malmoi.store.folder import Folder
 from malmoi.store.machine import give_back_memory
+from malmoi.store.shelf import Shelf
 
 logger = logging.getLogger("malmoi")
 
@@ -22,19 +27,25 @@ _SECONDS_BETWEEN_POLLS = 1.0
 _POLLS_BETWEEN_RETRIES = 30
 # A common term's first query is slow in a large collection.
 _DOCUMENTS_PER_WARMED_TERM = 100
-_MOST_WARMED = 3000
-_WARMING_QUERIES = ("숙소 게스트하우수 tnrth", "뀨뛟쁗", "ㅈㅈㄷ")
+_MOST_WARMED = 1500
+# Between them they use every part of rewriting, search and completion.
+_WARMING_QUERIES = ("숙소 게스트하우수 tnrth", "뀨뛟쁗", "ㅈㅈㄷ", "사슴벌레 오카리나", "nike")
 
 
 class LiveBuild:
-    def __init__(self, out: str | Path) -> None:
+    def __init__(self, out: Path, shelves: Path) -> None:
         self._folder = Folder(out)
+        self._shelves = shelves
         self._stopped = threading.Event()
-        self.build = self._load()
+        self.rewrites = Rewrites(self._load(nullcontext))
         self.refused: str | None = None  # why the folder's live build is not the one being served
 
-    def follow(self, forget: Callable[[], None]) -> None:
-        """Runs until `stop`. `forget` lets go of whatever else holds a replaced build."""
+    @property
+    def build(self) -> Build:
+        return self.rewrites.build
+
+    def follow(self, loop: asyncio.AbstractEventLoop) -> None:
+        """Runs until `stop`."""
         polls = 0
         refused_id = None
         while not self._stopped.wait(_SECONDS_BETWEEN_POLLS):
@@ -45,10 +56,10 @@ class LiveBuild:
                 if live_id == self.build.id:
                     self.refused = None
                 elif live_id != refused_id or polls % _POLLS_BETWEEN_RETRIES == 0:
-                    self._switch(forget)
+                    self._switch(loop)
             except Exception as error:
                 # Whatever is wrong with the new build, the old one goes on serving.
-                if self.refused != str(error):
+                if self.refused != str(error) and not self._stopped.is_set():
                     logger.warning("Still serving build %s: %s", self.build.id, error)
                 self.refused = str(error)
                 refused_id = live_id
@@ -56,37 +67,32 @@ class LiveBuild:
     def stop(self) -> None:
         self._stopped.set()
 
-    def _switch(self, forget: Callable[[], None]) -> None:
-        self.build = self._load()
+    def _switch(self, loop: asyncio.AbstractEventLoop) -> None:
+        earlier = weakref.ref(self.rewrites)
+        self.rewrites = Rewrites(self._load(lambda: giving_way(loop)))
         self.refused = None
         logger.info("Serving build %s.", self.build.id)
-        # Wait for the requests that the old build is answering.
-        self._stopped.wait(_SECONDS_BETWEEN_POLLS)
-        forget()
+        # Its parts refer to each other, so only a collection frees it, once no request holds it.
+        while earlier() is not None and not self._stopped.wait(_SECONDS_BETWEEN_POLLS):
+            pass
         give_back_memory()
 
-    def _load(self) -> Build:
+    def _load(self, pacing: Callable[[], AbstractContextManager[object]]) -> Build:
         """The folder's live build, checked and warmed up."""
         build = load(self._folder.path)
-        fault = next(faults_of(self._folder, build.manifest, set()), None)
-        if fault:
-            raise DamagedError(
-                f"{fault.path} is {fault.problem}. Run malmoi verify, then build again."
-            )
-        _warm_up(build)
+        build.shelf = Shelf(prepared(self._folder.path, build.id, self._shelves, self._stopped))
+        with pacing():
+            _warm_up(build)
         return build
 
 
 def _warm_up(build: Build) -> None:
+    if not build.has("terms"):
+        return
+    count = min(build.manifest.documents // _DOCUMENTS_PER_WARMED_TERM, _MOST_WARMED)
+    common = [term[:20] for term in build.queries.lexicon.terms[: count + 1]]
     if build.has("rewrite"):
-        count = min(build.manifest.documents // _DOCUMENTS_PER_WARMED_TERM, _MOST_WARMED)
-        common = build.rewriter.collection.lexicon.terms[:count]
-        short = [term for term in common if len(term) < 20]
-        build.rewrite([*_WARMING_QUERIES, *short])
-    if build.has("tfidf"):
-        terms = build.stored("vocabulary").read("term")["term"]
-        commonest = terms[0].as_py()
-        for query in (commonest[:100], *_WARMING_QUERIES):
-            build.search(query)
-            build.complete(query[:2])
-        build.tfidf.search(commonest[:100])
+        build.rewrite([*_WARMING_QUERIES, *common, " ".join(common[:9])])
+    for query in (*common[:1], *_WARMING_QUERIES) if common else ():
+        build.search(query)
+        build.complete(query[:2])

@@ -2,8 +2,8 @@
 
 import os
 import time
-from collections.abc import Iterator, Mapping
-from typing import Any
+from collections.abc import Iterator
+from functools import cache
 
 from prometheus_client import CollectorRegistry, Counter, Histogram, generate_latest
 from prometheus_client.core import GaugeMetricFamily
@@ -19,7 +19,7 @@ class Metrics:
     def __init__(self, live: LiveBuild) -> None:
         self._live = live
         self._registry = CollectorRegistry()
-        self.seconds = Histogram(
+        self._seconds = Histogram(
             "malmoi_request_seconds",
             "Requests.",
             ["route", "status"],
@@ -29,21 +29,17 @@ class Metrics:
         self._queries = Counter(
             "malmoi_queries", "Rewritten queries.", ["outcome"], registry=self._registry
         )
+        # Finding a label's series takes longer than counting in it.
+        self._of_outcome = cache(self._queries.labels)
+        self.seconds_of = cache(self._seconds.labels)
         if "PROMETHEUS_MULTIPROC_DIR" in os.environ:
             # Show the counts of all workers together, in place of this one's.
             self._registry = CollectorRegistry()
             MultiProcessCollector(self._registry)  # type: ignore[no-untyped-call]
         self._registry.register(self)  # it calls `collect` for the gauges
 
-    def count(self, result: Mapping[str, Any]) -> None:
-        hits = result["hits"]
-        if hits["before"]:
-            outcome = "had_hits"
-        elif hits["after"]:
-            outcome = "recovered"
-        else:
-            outcome = "no_hits"
-        self._queries.labels(outcome).inc()
+    def count(self, outcome: str) -> None:
+        self._of_outcome(outcome).inc()
 
     def exposition(self) -> bytes:
         return generate_latest(self._registry)
@@ -71,7 +67,7 @@ class Timing:
             if message["type"] == "http.response.start":
                 route = getattr(scope.get("route"), "path", "other")
                 elapsed = time.perf_counter() - started
-                self._metrics.seconds.labels(route, message["status"]).observe(elapsed)
+                self._metrics.seconds_of(route, message["status"]).observe(elapsed)
             await send(message)
 
         await self._app(scope, receive, note_status)

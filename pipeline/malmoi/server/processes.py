@@ -1,8 +1,5 @@
-"""Runs the service in one or more processes on one port."""
+"""Runs the service under uvicorn's supervisor, which replaces a worker that dies."""
 
-import gc
-import logging
-import multiprocessing
 import os
 import signal
 import socket
@@ -10,63 +7,108 @@ import sys
 import tempfile
 import threading
 from collections.abc import Callable
-from contextlib import suppress
-from multiprocessing.connection import Connection
+from functools import partial
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import uvicorn
-from threadpoolctl import threadpool_limits
+from uvicorn.supervisors import Multiprocess
 
 from malmoi.errors import MalmoiError
-from malmoi.support.startup import collect_rarely
+from malmoi.server.prepare import prepared
+from malmoi.server.worker import Service, start_worker
+from malmoi.store.folder import Folder
 
-
-class Service(NamedTuple):
-    out: Path
-    host: str
-    log_queries: bool
+_SECONDS_TO_FINISH = 2  # for the requests that are under way at SIGTERM
+_SECONDS_TO_ANSWER = 60  # before a worker is taken for hung; loading Kiwi holds it for a while
 
 
 def serve(service: Service, port: int, workers: int, announce: Callable[[str], None]) -> None:
-    """This process is one of the workers. `announce` gets the URL once all are ready."""
-    listener, *others = _listeners(service.host, port, workers)
-    # uvicorn raises SIGTERM again once it has stopped.
+    """`announce` gets the URL once all workers are ready."""
     signal.signal(signal.SIGTERM, lambda number, frame: sys.exit(0))
-    with listener, tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as shared_counts:
+    build = Folder(service.out).manifest(None).build
+    with (
+        _listener(service.host, port) as listener,
+        tempfile.TemporaryDirectory(prefix="malmoi-serve-", ignore_cleanup_errors=True) as scratch,
+    ):
         # prometheus_client reads this when it is imported.
-        os.environ["PROMETHEUS_MULTIPROC_DIR"] = shared_counts
-        pipes = _start_workers(service, others)
-        server = _server(service)
-        _wait_until_ready(pipes)
-        announce(_url(service.host, listener))
-        server.run([listener])
+        os.environ["PROMETHEUS_MULTIPROC_DIR"] = scratch
+        prepared(service.out, build, Path(scratch, "shelves"), threading.Event())
+        config = uvicorn.Config(
+            partial(start_worker, service, Path(scratch)),
+            factory=True,
+            workers=workers,
+            log_config=None,
+            proxy_headers=False,
+            access_log=service.log_queries,
+            timeout_graceful_shutdown=_SECONDS_TO_FINISH,
+            timeout_worker_healthcheck=_SECONDS_TO_ANSWER,
+        )
+        _Supervisor(config, listener, lambda: announce(_url(service.host, listener))).run()
 
 
-def _start_workers(service: Service, listeners: list[socket.socket]) -> list[Connection]:
-    """A process for each listener. Gives a pipe to each, which stops it when it is closed."""
-    spawn = multiprocessing.get_context("spawn")  # Kiwi hangs after a fork
-    # The workers inherit this: Ctrl-C is this process's to handle.
-    on_interrupt = signal.signal(signal.SIGINT, signal.SIG_IGN)
-    pipes = []
-    for listener in listeners:
-        ours, theirs = spawn.Pipe()
-        spawn.Process(target=_run_worker, args=(service, listener, theirs), daemon=True).start()
-        theirs.close()
-        listener.close()  # so that a worker's death sends its connections to the rest
-        pipes.append(ours)
-    signal.signal(signal.SIGINT, on_interrupt)
-    return pipes
+class _Supervisor(Multiprocess):
+    """Tells when the workers are ready, and gives up if one dies before that."""
+
+    def __init__(
+        self, config: uvicorn.Config, listener: socket.socket, announce: Callable[[], None]
+    ) -> None:
+        own: Any = _OwnListener(listener.family, listener.getsockname())
+        super().__init__(config, [own if sys.platform == "linux" else listener])
+        self._announce = announce
+        self._is_ready = False
+
+    def keep_subprocess_alive(self) -> None:
+        if self._is_ready:
+            super().keep_subprocess_alive()
+        elif any(process.exitcode is not None for process in self.processes):
+            if not self.should_exit.is_set():
+                self.terminate_all()
+                raise MalmoiError("A worker could not start. If memory is short, pass --workers 1.")
+        elif all(process.is_ready(0.5) for process in self.processes):
+            self._is_ready = True
+            self._announce()
 
 
-def _wait_until_ready(pipes: list[Connection]) -> None:
+class _OwnListener(NamedTuple):
+    """In a worker, this arrives as a socket of its own.
+
+    Linux deals connections out evenly to such sockets. From a shared one, the worker that wakes
+    first takes nearly a client's whole pool.
+    """
+
+    family: int
+    address: Any
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _sharing_port, (self.family, self.address)
+
+
+def _sharing_port(family: int, address: Any) -> socket.socket:
+    """Bound, but not yet listening, so that no connection waits for a worker that is loading."""
+    bound = socket.socket(family)
+    bound.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+    bound.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEPORT, 1)
+    bound.bind(address)
+    return bound
+
+
+def _listener(host: str, port: int) -> socket.socket:
+    """It fails if anything else has the port, another malmoi too."""
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
     try:
-        for pipe in pipes:
-            pipe.recv()
-    except EOFError:
-        raise MalmoiError(
-            "A worker could not start. If memory is short, pass --workers 1."
-        ) from None
+        exclusive = socket.create_server((host, port), family=family)
+    except OSError as error:
+        raise MalmoiError(f"Cannot listen on {host}, port {port}: {error.strerror}.") from None
+    if sys.platform != "linux":
+        return exclusive
+    address = exclusive.getsockname()
+    exclusive.close()
+    holder = _sharing_port(family, address)
+    holder.setsockopt(
+        socket.SOL_SOCKET, socket.SO_REUSEADDR, 0
+    )  # keeps others off while no worker listens
+    return holder
 
 
 def _url(host: str, listener: socket.socket) -> str:
@@ -74,62 +116,3 @@ def _url(host: str, listener: socket.socket) -> str:
     if ":" in host:  # IPv6
         return f"http://[{host}]:{port}"
     return f"http://{host}:{port}"
-
-
-def _listeners(host: str, port: int, count: int) -> list[socket.socket]:
-    """Linux deals connections out evenly to sockets that share a port.
-
-    Elsewhere the workers share one socket, and race for them.
-    """
-    family = socket.AF_INET6 if ":" in host else socket.AF_INET
-    try:
-        # Without reuse_port this fails if anything else has the port, another malmoi too.
-        with socket.create_server((host, port), family=family) as exclusive:
-            port = exclusive.getsockname()[1]
-            if sys.platform != "linux":
-                listeners = [exclusive.dup() for _ in range(count)]
-        if sys.platform == "linux":
-            listeners = [
-                socket.create_server((host, port), family=family, reuse_port=True)
-                for _ in range(count)
-            ]
-    except OSError as error:
-        raise MalmoiError(f"Cannot listen on {host}, port {port}: {error.strerror}.") from None
-    for listener in listeners:
-        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-    return listeners
-
-
-def _run_worker(service: Service, listener: socket.socket, parent: Connection) -> None:
-    def stop_with_parent() -> None:
-        parent.poll(None)  # nothing is ever sent, so this returns when the pipe closes
-        server.should_exit = True
-
-    collect_rarely()
-    with suppress(MalmoiError, KeyboardInterrupt):  # the parent meets the same, and says so
-        server = _server(service)
-        parent.send("ready")
-        threading.Thread(target=stop_with_parent, daemon=True).start()
-        server.run([listener])
-
-
-def _server(service: Service) -> uvicorn.Server:
-    from malmoi.server.app import make_app
-
-    logging.basicConfig(level=logging.WARNING, format="%(asctime)s %(message)s")
-    logging.getLogger("malmoi").setLevel(logging.INFO)
-    if service.log_queries:
-        logging.getLogger("uvicorn.access").setLevel(logging.INFO)
-    # Switch threads often, or the one that loads a new build keeps requests waiting.
-    sys.setswitchinterval(0.0001)
-    # Between two small products, BLAS's idle threads would spin on the other workers' cores.
-    threadpool_limits(1)
-
-    is_loopback = service.host in ("127.0.0.1", "localhost", "::1")
-    app = make_app(service.out, loopback_only=is_loopback)
-    # Short pauses from now on: the young objects are few, and the old ones are rarely looked at.
-    gc.set_threshold(2000, 5, 1000)
-    config = uvicorn.Config(
-        app, log_config=None, proxy_headers=False, access_log=service.log_queries
-    )
-    return uvicorn.Server(config)

@@ -28,8 +28,7 @@ def vectors_of(build: Built, model: str | None = None) -> "Vectors":
 def _load(stage: str, build: Built) -> "Vectors":
     from malmoi.models.vectors.model import Vectors
 
-    subwords = build.tables["fasttext_subwords"] if stage == "fasttext" else None
-    return Vectors(build.tables[stage], subwords, build.queries)
+    return Vectors(build, stage)
 
 
 def _preview(vectors: "Vectors") -> "pd.DataFrame":

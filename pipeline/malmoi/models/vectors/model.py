@@ -12,10 +12,9 @@ from rapidfuzz.distance import OSA
 from malmoi.corpus.language import Texts, as_list
 from malmoi.errors import InputError
 from malmoi.korean.jamo import to_jamo
-from malmoi.models.model import Queries
+from malmoi.models.model import Built
 from malmoi.models.vectors.finishing import unit
 from malmoi.models.vectors.ngram_vectors import NgramVectors, matrix_of
-from malmoi.store.tables import Table
 from malmoi.support.arrays import Array, top
 from malmoi.support.optional import require_gensim
 
@@ -27,13 +26,16 @@ class Vectors:
     """Methods that take a `word` take it as typed; those that take a `term` take it as
     it stands in `vocabulary`."""
 
-    def __init__(self, terms: Table, subwords: Table | None, queries: Queries) -> None:
-        table = terms.read()
-        self.terms: list[str] = table["term"].to_pylist()  # the first rows of `vocabulary`
+    def __init__(self, build: Built, stage: str) -> None:
+        table = build.tables[stage]
+        queries = build.queries
+        self._stage = stage
+        self._shelf = build.shelf
+        self.terms = queries.lexicon.terms[: table.rows]  # the first rows of `vocabulary`
         self.rows = dict(zip(self.terms, range(len(self.terms)), strict=True))
-        self.matrix = matrix_of(table)
+        (self.matrix,) = build.shelf.arrays(stage, lambda: [matrix_of(table.read("vector"))])
         self.counts = queries.lexicon.counts[: len(self.terms)]
-        self._subwords = subwords
+        self._subwords = build.tables["fasttext_subwords"] if stage == "fasttext" else None
         self._queries = queries
 
     def vector(self, word: str) -> Array:
@@ -102,16 +104,16 @@ class Vectors:
 
     def cosines(self, vector: Array) -> Array:
         """With every term that has a vector. Many vectors give a row each."""
-        cosines: Array = unit(vector) @ self._unit_matrix.T
+        cosines: Array = unit(vector) @ self.unit_matrix.T
         return cosines
 
     @cached_property
     def ngrams(self) -> NgramVectors | None:
-        return NgramVectors(self._subwords.read()) if self._subwords else None
+        return NgramVectors(self._subwords, self._shelf) if self._subwords else None
 
     @cached_property
-    def _unit_matrix(self) -> Array:
-        return unit(self.matrix)
+    def unit_matrix(self) -> Array:
+        return self._shelf.arrays(f"unit {self._stage}", lambda: [unit(self.matrix)])[0]
 
     def _of_phrase(self, text: str) -> Array | None:
         """A phrase that is also written as one term has that term's vector, and any other its terms' mean."""

@@ -4,6 +4,8 @@ import numpy as np
 import pyarrow as pa
 
 from malmoi.models.vectors.subwords import Scheme, buckets_of
+from malmoi.store.shelf import Shelf
+from malmoi.store.tables import Table
 from malmoi.support.arrays import Array
 
 
@@ -18,7 +20,8 @@ def with_vectors(table: pa.Table, vectors: Array) -> pa.Table:
 
 
 class NgramVectors:
-    def __init__(self, table: pa.Table) -> None:
+    def __init__(self, stored: Table, shelf: Shelf) -> None:
+        table = stored.read(*(name for name in stored.columns if name != "vector"))
         # Every row repeats these settings.
         self.scheme = Scheme(
             letters=table["letters"][0].as_py(),
@@ -26,7 +29,7 @@ class NgramVectors:
             max_n=table["max_n"][0].as_py(),
         )
         self.buckets: int = table["buckets"][0].as_py()
-        self._matrix = matrix_of(table)
+        (self._matrix,) = shelf.arrays("subwords", lambda: [matrix_of(stored.read("vector"))])
         self._trained = set(table["subword"].to_pylist())
         self._row_of_bucket = np.full(self.buckets, -1, dtype=np.int32)
         self._row_of_bucket[table["bucket"].to_numpy()] = np.arange(len(table))

@@ -1,6 +1,6 @@
 """What the sources of candidates need to know about the collection."""
 
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
 
 import numpy as np
 
@@ -10,36 +10,41 @@ from malmoi.korean.kiwi_dictionary import KiwiDictionary
 from malmoi.korean.sounds import NATS_PER_SLIP
 from malmoi.queries.reading import QueryReader
 from malmoi.queries.rewrite.trie import Trie
-from malmoi.store.tables import Table, Tables
+from malmoi.store.shelf import Shelf
+from malmoi.store.tables import Tables
 
 
 class Spellings:
     """Words that may be offered, in the order of their sounds."""
 
-    def __init__(self, table: Table) -> None:
-        self._table = table.read("word", "count", "sounds")
+    def __init__(self, tables: Tables, name: str, shelf: Shelf) -> None:
+        self._name = name
+        self._shelf = shelf
+        self._table = tables[name].read("word", "count", "sounds")
         self.words: list[str] = self._table["word"].to_pylist()
         self.counts = self._table["count"].to_numpy()
 
     @cached_property
     def trie(self) -> Trie:
-        return Trie(self._table["sounds"], np.log(self.counts) / NATS_PER_SLIP)
+        trie = partial(Trie, self._table["sounds"], np.log(self.counts) / NATS_PER_SLIP)
+        return trie(*self._shelf.arrays(self._name, lambda: [trie().nodes]))
 
 
 class Collection:
-    def __init__(self, tables: Tables, queries: QueryReader, index: Index) -> None:
+    def __init__(self, tables: Tables, queries: QueryReader, index: Index, shelf: Shelf) -> None:
+        self._shelf = shelf
         self._tables = tables
         self.queries = queries
         self.index = index
         self.lexicon = queries.lexicon
         self.finder = queries.finder
         self.dictionary = KiwiDictionary(queries.language.analyzer)
-        self.spellings = Spellings(tables["spellings"])
+        self.spellings = Spellings(tables, "spellings", shelf)
         self.occurrences = lru_cache(maxsize=1 << 16)(self._occurrences)
 
     @cached_property
     def inflections(self) -> Spellings:
-        return Spellings(self._tables["inflections"])
+        return Spellings(self._tables, "inflections", self._shelf)
 
     def count(self, word: str) -> int:
         """As a term, or as terms without a space."""

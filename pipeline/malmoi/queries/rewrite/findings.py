@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
+from malmoi.corpus.settings import LONGEST_QUERY
 from malmoi.queries.matching import Matcher
 from malmoi.queries.path import Path
 from malmoi.queries.rewrite.candidates.meaning import Meaning
@@ -20,6 +21,7 @@ from malmoi.queries.rewrite.unknown import Word, unknown_words
 _WORTH_MENTIONING = 0.05  # the confidence at which a known word is listed with its candidates
 _LIKELY = 0.8
 _MAY_BE_MEANT = 0.2  # the probability of "meant as typed" at which synonyms are looked for
+_MOST_FINDINGS = 50  # for one query
 _MOST_BY_MEANING = 8  # words of one query
 
 
@@ -56,8 +58,11 @@ class Finder:
         ruled = self._rules.edits(path)
         by_rule = [_by_rule(edit) for edit in ruled if edit.text]
         found = list(self._judged(path, ruled, suggest))
+        # The result must still be a query that can be searched for.
+        if any(_is_too_long(path, each) for each in (by_rule, by_rule + found)):
+            by_rule, found = _only_offered(by_rule), _only_offered(found)
         if any(finding.replacement for finding in found) and self._lose_hits(path, by_rule, found):
-            found = [finding._replace(replacement=None) for finding in found]
+            found = _only_offered(found)
         return sorted(by_rule + found, key=lambda finding: finding.start)
 
     def _judged(self, path: Path, ruled: Sequence[Edit], suggest: bool) -> Iterator[Finding]:
@@ -71,6 +76,8 @@ class Finder:
         taken: list[Edit | Word | Candidate] = list(ruled)
         places: list[Word | Candidate] = [*likely, *unknown, *doubts]
         for place in places:
+            if len(taken) - len(ruled) == _MOST_FINDINGS:
+                return
             if not _is_free(place, taken):
                 continue
             taken.append(place)
@@ -133,6 +140,14 @@ class Finder:
 
 def applied(path: Path, findings: Sequence[Finding]) -> str:
     return apply_edits(path, [found.replacement.edit for found in findings if found.replacement])
+
+
+def _is_too_long(path: Path, findings: Sequence[Finding]) -> bool:
+    return bool(findings) and len(applied(path, findings)) > LONGEST_QUERY
+
+
+def _only_offered(findings: Sequence[Finding]) -> list[Finding]:
+    return [finding._replace(replacement=None) for finding in findings]
 
 
 def _by_rule(edit: Edit) -> Finding:

@@ -22,6 +22,7 @@ from malmoi.queries.rewrite.searches import Searches
 from malmoi.queries.rewrite.settings import RewriteSettings
 from malmoi.queries.rewrite.suggestions import Suggestions
 from malmoi.queries.rewrite.variant_groups import VariantGroups
+from malmoi.store.shelf import Shelf
 from malmoi.store.tables import Tables
 
 if TYPE_CHECKING:
@@ -41,10 +42,11 @@ class Rewriter:
         matcher: Matcher,
         heads: Heads,
         vectors: Mapping[str, "Vectors"],
+        shelf: Shelf,
     ) -> None:
         self._queries = queries
         self._matcher = matcher
-        self.collection = collection = Collection(tables, queries, index)
+        self.collection = collection = Collection(tables, queries, index, shelf)
         self.rules = Rules(settings.with_accepted_rules(), collection)
         self.refusals = Refusals(settings.review)
         self.guard = Guard(settings.antonyms, collection.count)
@@ -65,7 +67,9 @@ class Rewriter:
             self.guard,
             settings.threshold,
         )
-        neighbours = Neighbours(queries.lexicon, by_use).of if by_use else lambda noun: list[str]()
+        neighbours = (
+            Neighbours(queries.lexicon, by_use, shelf).of if by_use else lambda noun: list[str]()
+        )
         self.suggestions = Suggestions(
             self.variants, collection, matcher, heads, self.guard, neighbours
         )

@@ -1,11 +1,11 @@
 """Other queries to offer: related queries, and the query without one word."""
 
 from collections.abc import Callable, Iterator
-from itertools import islice, product
+from itertools import islice, pairwise, product
 from typing import Any
 
 from malmoi.corpus.postings import meet
-from malmoi.korean.negation import NEGATE_WHAT_FOLLOWS, NEGATE_WHAT_PRECEDES
+from malmoi.korean.negation import NEGATE_WHAT_FOLLOWS, NEGATE_WHAT_PRECEDES, NEGATING_PREFIXES
 from malmoi.korean.normalize import masked
 from malmoi.queries.heads import Heads
 from malmoi.queries.matching import Matcher
@@ -48,7 +48,10 @@ class Suggestions:
     def _with_another_noun(self, path: Path) -> Iterator[str]:
         terms = [step.term for step in path.steps]
         nouns = []
+        prefixed = [path.steps[at] for at in _with_a_prefix(path)]
         for step in reversed(path.steps):
+            if step in prefixed:
+                continue
             rest = [other for other in path.steps if other is not step]
             if step.kind != "negated" and path.typed(step).lower() == step.term:
                 nouns.append((step, self._matcher.holding(path, rest) if rest else None))
@@ -92,7 +95,7 @@ class Suggestions:
 
     def _negating(self, path: Path) -> set[int]:
         """The steps that negate, or are negated."""
-        kept = set()
+        kept = _with_a_prefix(path)
         text = path.normalized.text.lower()
         for at, step in enumerate(path.steps):
             before = text[: step.start].split()[-1:]  # Kiwi may take 노 for an interjection
@@ -117,3 +120,12 @@ class Suggestions:
             "query": masked(rest),
             "hits": self._matcher.hits(self._collection.queries.path(rest)),
         }
+
+
+def _with_a_prefix(path: Path) -> set[int]:
+    """Both steps of a negated word that the collection lacks, and that is read as two: 불 + 친절."""
+    found = set()
+    for at, (first, second) in enumerate(pairwise(path.steps)):
+        if first.term in NEGATING_PREFIXES and first.end == second.start:
+            found |= {at, at + 1}
+    return found

@@ -42,14 +42,10 @@ class Near(NamedTuple):
 
 
 class Trie:
-    def __init__(self, sounds: pa.ChunkedArray, bonus: Array) -> None:
+    def __init__(self, sounds: pa.ChunkedArray, bonus: Array, nodes: Array | None = None) -> None:
         """`sounds` must be sorted. A word's `bonus` is taken from its cost when it competes with others."""
-        _, offsets, data = sounds.cast(pa.large_binary()).combine_chunks().buffers()
-        bounds = np.frombuffer(offsets, np.int64)[: len(sounds) + 1].copy()
         self._bonus = bonus.astype(np.float32)
-        nodes = np.zeros(bounds[-1] + 1, _NODE)
-        size = _build(np.frombuffer(data or b"", np.uint8).copy(), bounds, self._bonus, nodes)
-        self._nodes = nodes[:size].copy()
+        self.nodes = _nodes_for(sounds, self._bonus) if nodes is None else nodes
 
     def near(self, sounds: bytes, budget: float) -> list[Near]:
         """The words that cost at most `budget` for the whole text."""
@@ -65,8 +61,16 @@ class Trie:
         text = np.frombuffer(sounds, np.uint8, length)
         unfinished = completion_costs(half_typed and length == len(sounds))
         limits = np.array(ends, np.float32)
-        found = _walk(self._nodes, self._bonus, text, limits, beam, *costs(), unfinished)
+        found = _walk(self.nodes, self._bonus, text, limits, beam, *costs(), unfinished)
         return sorted(map(Near._make, found), reverse=True)
+
+
+def _nodes_for(sounds: pa.ChunkedArray, bonus: Array) -> Array:
+    _, offsets, data = sounds.cast(pa.large_binary()).combine_chunks().buffers()
+    bounds = np.frombuffer(offsets, np.int64)[: len(sounds) + 1].copy()
+    nodes = np.zeros(bounds[-1] + 1, _NODE)
+    size = _build(np.frombuffer(data or b"", np.uint8).copy(), bounds, bonus, nodes)
+    return nodes[:size].copy()
 
 
 @jit

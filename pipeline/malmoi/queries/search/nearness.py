@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from malmoi.corpus.index import Index
-from malmoi.models.vectors.finishing import unit
 from malmoi.support.arrays import Array, offsets_of
 from malmoi.support.jit import jit
 
@@ -21,7 +20,7 @@ class Nearness:
         self._terms = index.stream.term
         self._starts = offsets_of(index.lengths.astype(np.int64))
         self._rows = vectors.rows
-        self._unit = unit(vectors.matrix)
+        self._unit = vectors.unit_matrix
 
     def of(self, docs: Array, weights: Sequence[tuple[str, float]]) -> Array:
         """From 0 to 1, for a query of terms with weights."""

@@ -8,6 +8,7 @@ import pandas as pd
 import pyarrow as pa
 
 from malmoi.corpus.index import Index
+from malmoi.corpus.settings import LONGEST_QUERY
 from malmoi.corpus.slots import Slots
 from malmoi.corpus.subsets import Documents, Where
 from malmoi.models.tfidf.ranking import Ranker as TextbookRanker
@@ -155,8 +156,9 @@ class Searcher:
         offers = [c for found in findings for c in found.candidates if _is_worth_searching(c)]
         offers.sort(key=lambda offer: -offer.confidence)
         readings = [query, *(apply_edits(path, [offer.edit]) for offer in offers[:_MOST_READINGS])]
-        paths = [self._queries.path(text) for text in dict.fromkeys(readings) if text != path.given]
-        is_likelier = query != path.given or (offers and offers[0].confidence > _LIKELIER)
+        legal = (text for text in dict.fromkeys(readings) if len(text) <= LONGEST_QUERY)
+        paths = [self._queries.path(text) for text in legal if text != path.given]
+        is_likelier = query != path.given or (paths and offers[0].confidence > _LIKELIER)
         typed = self._rewriter.finder.as_typed(path, findings)
         if query != path.given and not self._matcher.hits(typed):
             return _Read(

@@ -30,6 +30,8 @@ _MOST_LOOKED_UP = 12
 _MOST = 8  # for a stretch
 _LONGEST = 12  # syllables
 _FAR = 1.3  # the most that the edits in a part of a word may cost
+# The same for a whole unknown word. Among titles that is nearly always a name, and looking far takes long.
+_FARTHEST_IN_PROSE, _FARTHEST_IN_TITLES = 2.6, 1.8
 _LEAST_COST = 0.1  # of another spelling of the same sounds
 
 
@@ -38,6 +40,7 @@ class Spelling:
         self._collection = collection
         self._cost_of = collection.finder.cost_of
         self._is_prose = collection.queries.is_prose
+        self._farthest = _FARTHEST_IN_PROSE if self._is_prose else _FARTHEST_IN_TITLES
         self._near = lru_cache(maxsize=1 << 15)(self._find_near)
 
     def __call__(self, path: Path) -> Iterator[Candidate]:
@@ -115,7 +118,13 @@ class Spelling:
         for length, cost, is_far in ends:
             if sounds := offsets.get(length):
                 gain = (cost - self._cost_of(1) - _LEAST_GAIN) / NATS_PER_SLIP
-                limits[End(sounds, _budget(piece, length, sounds, is_far), gain)] = length
+                limits[
+                    End(
+                        sounds,
+                        _budget(piece, length, sounds, self._farthest if is_far else _FAR),
+                        gain,
+                    )
+                ] = length
         if not limits:
             return []
         lists = [self._collection.spellings]
@@ -133,11 +142,11 @@ def respelt(typed: str, word: str, collection: Collection) -> Candidate:
     return Candidate(0, len(typed), word, "spelling", _features(typed, word, cost, gain))
 
 
-def _budget(piece: str, length: int, sounds: int, is_far: bool) -> float:
+def _budget(piece: str, length: int, sounds: int, most: float) -> float:
     """The longer a word is, the seldomer it lies near another by chance."""
     if piece.isascii():
         return min(0.2 * sounds, 1.25)
-    return min(0.6 + 0.25 * sounds, 2.6 if is_far else _FAR) if length > 1 else 0.75
+    return min(0.6 + 0.25 * sounds, most) if length > 1 else 0.75
 
 
 def _near(

@@ -1,0 +1,78 @@
+"""Keeps long work off the event loop, and lets the loop go first."""
+
+import asyncio
+import sys
+import threading
+import time
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager, suppress
+
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+
+MOST_WAITING = 32  # requests in one lane
+_SLICE = 0.002  # seconds that another thread runs before the loop has its turn
+_LONGEST_WAIT = 0.1
+
+
+@contextmanager
+def giving_way(loop: asyncio.AbstractEventLoop) -> Iterator[None]:
+    """This thread pauses every few milliseconds, until the loop has answered what is waiting.
+
+    Threads would share the interpreter evenly, and a busy loop with half of it falls behind.
+    """
+    seconds = _SLICE
+    due = time.perf_counter() + seconds
+
+    def take_turns(*call: object) -> None:
+        nonlocal seconds, due
+        if time.perf_counter() > due:
+            # A loop that does not come round may be waiting for this thread, as during an import.
+            seconds = _SLICE if _wait_for(loop) else 4 * seconds
+            due = time.perf_counter() + seconds
+
+    sys.setprofile(take_turns)
+    try:
+        yield
+    finally:
+        sys.setprofile(None)
+
+
+def _wait_for(loop: asyncio.AbstractEventLoop) -> bool:
+    has_passed = threading.Event()
+    with suppress(RuntimeError):  # the loop has closed
+        # Two rounds later, it has run the requests that it read along with this call.
+        loop.call_soon_threadsafe(loop.call_soon, loop.call_soon, has_passed.set)
+    return has_passed.wait(_LONGEST_WAIT)
+
+
+class Lane:
+    """Requests that take turns, one piece of work at a time."""
+
+    def __init__(self) -> None:
+        self._thread = ThreadPoolExecutor(1)
+        self._turn = asyncio.Lock()
+        self._waiting = 0
+
+    async def run[T](self, request: Request, work: Callable[[], T], *, is_quick: bool = False) -> T:
+        """On the lane's thread, unless it is quick. Nothing is done for a client that has left."""
+        async with self._turn:
+            await asyncio.sleep(0)  # lets other requests in
+            if await request.is_disconnected():
+                raise HTTPException(499, "The client has left.")
+            if is_quick:
+                return work()
+            loop = asyncio.get_running_loop()
+            return await loop.run_in_executor(self._thread, giving_way(loop)(work))
+
+    @contextmanager
+    def admitted(self) -> Iterator[None]:
+        if self._waiting >= MOST_WAITING:
+            message = "Too many long requests are waiting. Try again in a moment."
+            raise HTTPException(503, message, {"Retry-After": "1"})
+        self._waiting += 1
+        try:
+            yield
+        finally:
+            self._waiting -= 1
