@@ -1,5 +1,4 @@
 import json
-import os
 import shutil
 import subprocess
 import sys
@@ -88,6 +87,28 @@ def read(tmp_path_factory):
     return build
 
 
+@pytest.fixture(scope="session")
+def chromium():
+    """The system's own, so that Playwright downloads no browser."""
+    from playwright.sync_api import sync_playwright
+
+    path = shutil.which("chromium")
+    assert path, "These tests need Chromium on PATH."
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=path)
+
+
+@pytest.fixture
+def phone(chromium):
+    """A browser tab with a touch screen. An error in a page's script fails the test."""
+    errors = []
+    with chromium.new_context(viewport={"width": 390, "height": 800}, has_touch=True) as context:
+        page = context.new_page()
+        page.on("pageerror", lambda error: errors.append(error))
+        yield page
+    assert not errors
+
+
 def pairs(build):
     return sorted(build.table("documents")[["id", "text"]].itertuples(index=False, name=None))
 
@@ -123,17 +144,6 @@ def serving(out, log):
     finally:
         process.terminate()
         process.communicate()
-
-
-def dom_of(url, profile):
-    """A page as headless Chromium holds it, once its scripts have run."""
-    flags = "--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking"
-    flags += " --disable-component-update --disable-sync --virtual-time-budget=10000 --dump-dom"
-    flags += " --no-sandbox" if hasattr(os, "geteuid") and os.geteuid() == 0 else ""
-    arguments = ["chromium", *flags.split(), f"--user-data-dir={profile}", str(url)]
-    return subprocess.run(
-        arguments, capture_output=True, encoding="utf-8", check=True, timeout=120
-    ).stdout
 
 
 def stages_in(state, build):

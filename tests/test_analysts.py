@@ -13,6 +13,7 @@ from IPython.core.formatters import DisplayFormatter
 from sklearn.base import clone
 from sklearn.feature_extraction.text import CountVectorizer, TfidfVectorizer
 from sklearn.linear_model import LogisticRegression
+from sklearn.neighbors import NearestNeighbors
 from sklearn.pipeline import make_pipeline
 
 import malmoi
@@ -60,7 +61,9 @@ def test_a_plot_keeps_its_words_as_text(sample, name):
 
 
 def test_plots_take_words_and_groups(sample, tmp_path):
-    assert {"숙소", "음식", "쇼핑"} <= words_in(sample.plot.keywords(by="category"))
+    sizes = pd.read_csv(SAMPLE)["category"].value_counts()
+    titles = {f"{name} ({size})" for name, size in sizes.items()}
+    assert titles <= words_in(sample.plot.keywords(by="category"))
     assert {"배송", *sample.pmi.associations("배송", 5)["term"]} <= words_in(
         sample.plot.network("배송", k=5)
     )
@@ -71,6 +74,14 @@ def test_plots_take_words_and_groups(sample, tmp_path):
     )
     with pytest.raises(malmoi.InputError, match="not a period"):
         sample.plot.trends(by="category")
+
+
+def test_the_word_beside_another_is_mostly_among_its_nearest(sample):
+    words = sample.plot.vectors().data
+    vectors = [sample.vectors().vector(term) for term in words["term"]]
+    nearest = NearestNeighbors(n_neighbors=5, metric="cosine").fit(vectors).kneighbors()[1]
+    beside = NearestNeighbors(n_neighbors=1).fit(words[["x", "y"]]).kneighbors()[1]
+    assert len(words) == 120 and (nearest == beside).any(axis=1).mean() > 0.75
 
 
 def test_groups_that_are_numbers_come_in_their_order(tmp_path):

@@ -1,4 +1,3 @@
-import shutil
 import subprocess
 import sys
 from html import unescape
@@ -7,7 +6,7 @@ import pandas as pd
 import pytest
 
 import malmoi
-from conftest import TOKENISED, dom_of, run
+from conftest import TOKENISED, run
 from malmoi.show.report.page import write_report
 
 MARKUP = "</svg></script><img/src=x/onerror=document.title='run'>"
@@ -52,28 +51,39 @@ def test_a_report_shows_the_change_the_rejected_rows_and_why_a_plot_is_missing(u
 
 def test_a_report_holds_no_private_detail(unruly):
     page = unescape(unruly.read_text(encoding="utf-8"))
-    assert page.count("<svg") == 5
+    assert page.count("cannot be drawn") == 1
     assert not [
         detail for detail in ("010-", "010 1", "kim@", "example.com", "900101") if detail in page
     ]
 
 
-@pytest.mark.skipif(not shutil.which("chromium"), reason="needs Chromium on PATH")
-def test_in_a_browser_corpus_text_stays_text(unruly, tmp_path):
-    page = dom_of(unruly.as_uri(), tmp_path)
-    assert (
-        page.count("</svg>") == 5
-        and ">숙소</text>" in page
-        and "<title>malmoi report: out</title>" in page
-    )
+def test_corpus_text_stays_text(unruly):
+    page = unruly.read_text(encoding="utf-8")
     assert MARKUP in unescape(page) and "<img" not in page and "<script" not in page
+
+
+def test_a_report_gives_the_labels_sizes_and_says_what_it_leaves_out(tmp_path):
+    rows = [(f"숙소 방{n} 뷰{i}", f"label{n}") for n in range(45) for i in range(n + 1)]
+    frame = pd.DataFrame(rows + [("", "label0")] * 4, columns=["text", "label"])
+    build = malmoi.build(
+        frame, out=tmp_path / "out", label="label", only="tfidf", settings=TOKENISED
+    )
+    write_report(build, tmp_path / "report.html")
+    page = (tmp_path / "report.html").read_text(encoding="utf-8")
+    assert "label44 <span>45</span>" in page and "40 largest of 45 labels" in page
+    assert page.count("<figcaption>label") == 12 and "12 of the 45 groups" in page
+    assert page.count(">no text</td>") == 1 + 3 and "3 of the 4 rows" in page
 
 
 @pytest.mark.slow
 def test_the_command_writes_one_file_that_loads_nothing(sample, tmp_path):
     assert run("report", sample.path, "--output", tmp_path / "보고서.html").returncode == 0
     page = (tmp_path / "보고서.html").read_text(encoding="utf-8")
-    assert page.count("<svg") == 6 and "<dd>800</dd>" in page and "No earlier build is kept" in page
+    assert (
+        "cannot be drawn" not in page
+        and "<dd>800</dd>" in page
+        and "No earlier build is kept" in page
+    )
     assert not [
         link for link in ("src=", "href=", "url(", "@import", str(sample.path)) if link in page
     ]

@@ -1,6 +1,5 @@
 """Users' text as a page or a plot may show it: without private details, and never as markup."""
 
-from collections.abc import Iterable
 from html import escape
 from typing import TYPE_CHECKING
 
@@ -10,6 +9,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 _LONGEST = 160  # characters in a cell
+_LONG = 24  # characters from which a column is prose, and needs a line of its own on a phone
 
 
 def public(text: str) -> str:
@@ -19,18 +19,24 @@ def public(text: str) -> str:
 
 
 def html_table(frame: "pd.DataFrame") -> str:
-    alignments = ["right" if dtype.kind in "iuf" else "left" for dtype in frame.dtypes]
-    head = _html_row("th", frame.columns, alignments)
-    body = "\n".join(_html_row("td", row, alignments) for row in frame.itertuples(index=False))
+    """Each cell names its column, so that a narrow page can set a row's cells under each other."""
+    names = [_cell(name) for name in frame.columns]
+    rows = [[_cell(value) for value in row] for row in frame.itertuples(index=False)]
+    attributes = []
+    for i, (name, dtype) in enumerate(zip(names, frame.dtypes, strict=True)):
+        alignment = "right" if dtype.kind in "iuf" else "left"
+        kind = "prose" if any(len(row[i]) >= _LONG for row in rows) else "short"
+        attributes.append(
+            f'class="{kind}" data-column="{escape(name)}" style="text-align:{alignment}"'
+        )
+    head = _html_row("th", names, attributes)
+    body = "\n".join(_html_row("td", row, attributes) for row in rows)
     return f"<table><thead>{head}</thead><tbody>\n{body}\n</tbody></table>"
 
 
-def _html_row(tag: str, values: Iterable[object], alignments: list[str]) -> str:
-    cells = []
-    for value, alignment in zip(values, alignments, strict=True):
-        text = escape(_cell(value))
-        cells.append(f'<{tag} style="text-align:{alignment}">{text}</{tag}>')
-    return f"<tr>{''.join(cells)}</tr>"
+def _html_row(tag: str, texts: list[str], attributes: list[str]) -> str:
+    cells = zip(texts, attributes, strict=True)
+    return "<tr>" + "".join(f"<{tag} {own}>{escape(text)}</{tag}>" for text, own in cells) + "</tr>"
 
 
 def _cell(value: object) -> str:

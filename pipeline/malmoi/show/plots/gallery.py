@@ -14,32 +14,34 @@ from malmoi.errors import InputError
 from malmoi.korean.stopwords import EMPTY_WORDS
 from malmoi.korean.tags import is_noun_or_latin
 from malmoi.show.plots import counts, trends, words
-from malmoi.show.plots.plot import Plot
+from malmoi.show.plots.plot import NOTEBOOK, Plot, Size
+from malmoi.show.plots.word_groups import word_groups
 
 
 class Gallery:
     """Without words of your own, a plot shows the commonest nouns. `where` chooses the documents."""
 
-    def __init__(self, build: FinishedBuild) -> None:
+    def __init__(self, build: FinishedBuild, size: Size = NOTEBOOK) -> None:
+        self._size = size
         self._build = build
         self._queries = build.queries
 
     def zipf(self, *, where: Where | None = None) -> Plot:
         """Each term's count against its rank."""
-        return counts.zipf(self._vocabulary(where))
+        return counts.zipf(self._vocabulary(where), self._size)
 
     def keywords(self, by: By | None = None, k: int = 10, *, where: Where | None = None) -> Plot:
         """The keywords of the largest groups by columns or a period.
 
         By default by label, if there is one.
         """
-        return counts.keywords(self._build, by, k, where)
+        return counts.keywords(self._build, by, k, where, self._size)
 
     def cloud(self, label: str | None = None, k: int = 100, *, where: Where | None = None) -> Plot:
         """The commonest nouns, or a label's own terms."""
         if label is None:
-            return words.cloud(self._nouns(where).head(k))
-        return words.cloud(self._build.topics.words(label, k, where=where))
+            return words.cloud(self._nouns(where).head(k), self._size)
+        return words.cloud(self._build.topics.words(label, k, where=where), self._size)
 
     def network(self, word: str | None = None, k: int = 12, *, where: Where | None = None) -> Plot:
         """`k` nouns and their strongest associations.
@@ -52,7 +54,7 @@ class Gallery:
         else:
             centres = {self._queries.term(word): k}
             centres.update(dict.fromkeys(associations(word, k)["term"], 3))
-        return words.network(associations, centres)
+        return words.network(associations, centres, self._size)
 
     def vectors(
         self,
@@ -62,7 +64,7 @@ class Gallery:
         *,
         where: Where | None = None,
     ) -> Plot:
-        """A map on which words with similar vectors lie together.
+        """Words in small groups, each of words with similar vectors.
 
         Given one word: its `k` nearest terms.
         """
@@ -80,7 +82,7 @@ class Gallery:
         else:
             chosen = as_list(terms)
         distinct = list(dict.fromkeys(chosen))
-        return words.vector_map(vectors, distinct, centre)
+        return word_groups(vectors, distinct, centre, self._size)
 
     def trends(
         self,

@@ -5,14 +5,15 @@ import unicodedata
 import numpy as np
 import pandas as pd
 
-from malmoi.show.plots.plot import HEIGHT, WIDTH
+from malmoi.show.plots.plot import Size
 from malmoi.support.arrays import Array
 
-_AREA = np.array([WIDTH, HEIGHT])
 _ANGLES = np.arange(6000) * 0.25
 _DIRECTIONS = np.column_stack([np.cos(_ANGLES), np.sin(_ANGLES)])
 _RADII = _ANGLES / _ANGLES[-1]
-_SPIRAL = _DIRECTIONS * _RADII[:, None] * _AREA * 0.7  # offsets in pixels, from the centre outwards
+_SPIRAL = (
+    _DIRECTIONS * _RADII[:, None] * 0.7
+)  # offsets as shares of the plot, from the centre outwards
 _STEPS = 300
 
 
@@ -26,19 +27,20 @@ def _em_width(character: str) -> float:
     return 1.0 if is_wide else 0.65
 
 
-def placed(words: pd.DataFrame, wishes: Array | None = None) -> pd.DataFrame:
+def placed(words: pd.DataFrame, size: Size, wishes: Array | None = None) -> pd.DataFrame:
     """Add `x` and `y` to each `term` of font `size`.
 
     A word takes the first free spot on a spiral around its wish, or is left out if it finds none.
     Wishes run from 0 to 1, and default to the middle.
     """
+    area = np.array(size)
     boxes = [(text_width(word.term, word.size) + 5, word.size + 3) for word in words.itertuples()]
     half_boxes = np.array(boxes) / 2
     spots = np.full((len(words), 2), np.nan)
     for i, half_box in enumerate(half_boxes):
         wish = 0.5 if wishes is None else wishes[i]
-        candidates = wish * _AREA + _SPIRAL
-        is_inside = ((candidates >= half_box) & (candidates <= _AREA - half_box)).all(axis=1)
+        candidates = (wish + _SPIRAL) * area
+        is_inside = ((candidates >= half_box) & (candidates <= area - half_box)).all(axis=1)
         clearances = half_box + half_boxes[:i]  # from each earlier word, in x and y
         for block in np.array_split(candidates[is_inside], 20):  # most words settle in the first
             distances = np.abs(block[:, None] - spots[:i])  # candidate, earlier word, x or y

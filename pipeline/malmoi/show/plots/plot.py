@@ -1,9 +1,9 @@
 """A finished plot, and what all plots share."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import altair as alt
 import pandas as pd
@@ -13,11 +13,19 @@ from malmoi.errors import InputError
 from malmoi.show.markup import public
 from malmoi.support.files import exporting
 
-WIDTH = 520
-HEIGHT = 360
 COLOURS = ["#2563a8", "#c2571a", "#23805a", "#a23b72", "#6b54b0", "#8a6d0b", "#14808c", "#5b6470"]
 _FONTS = "Apple SD Gothic Neo, Malgun Gothic, Noto Sans CJK KR, NanumGothic, sans-serif"
 _HANGUL = re.compile("[가-힣ㄱ-ㅣ]")
+
+
+class Size(NamedTuple):
+    """Of a plot, in pixels."""
+
+    width: int
+    height: int
+
+
+NOTEBOOK = Size(520, 360)
 
 
 class Plot:
@@ -29,17 +37,13 @@ class Plot:
 
     def __init__(self, chart: Any, data: pd.DataFrame) -> None:
         self.data = data
-        self.chart = (
-            chart.configure(font=_FONTS, aria=False, padding=12, background="white")
-            .configure_view(stroke=None)
-            .configure_axis(gridColor="#eceff3", labelFontSize=11, titleFontWeight="normal")
-        )
+        self.chart = _styled(chart, padding=12)
 
     def __repr__(self) -> str:
         return f"<malmoi plot of {len(self.data):,} rows>"
 
     def svg(self) -> str:
-        return str(vl_convert.vegalite_to_svg(self.chart.to_dict(), allowed_base_urls=[]))
+        return _svg(self.chart)
 
     _repr_svg_ = svg
 
@@ -65,6 +69,40 @@ class Plot:
             draft.write_bytes(picture)
 
 
+class Panels(Plot):
+    """Small charts by their titles, in a grid. `note` says what was left out."""
+
+    def __init__(
+        self, charts: Mapping[str, Any], data: pd.DataFrame, columns: int, note: str = ""
+    ) -> None:
+        titled = [
+            chart.properties(title=alt.Title(title, limit=240)) for title, chart in charts.items()
+        ]
+        heading = alt.Title(note, fontWeight="normal")
+        grid = alt.concat(*titled, columns=columns, spacing=24, title=heading)
+        super().__init__(grid.resolve_scale(x="independent", y="independent"), data)
+        self.note = note
+        self._charts = charts
+
+    def svgs(self) -> dict[str, str]:
+        """Each chart on its own, for a page that arranges them to fit its width."""
+        return {title: _svg(_styled(chart, padding=2)) for title, chart in self._charts.items()}
+
+
+def _styled(chart: Any, padding: int) -> Any:
+    return (
+        chart.configure(font=_FONTS, aria=False, padding=padding, background="white")
+        .configure_view(stroke=None)
+        .configure_axis(
+            gridColor="#eceff3", labelFontSize=12, titleFontSize=12, titleFontWeight="normal"
+        )
+    )
+
+
+def _svg(chart: Any) -> str:
+    return str(vl_convert.vegalite_to_svg(chart.to_dict(), allowed_base_urls=[]))
+
+
 def _draws_hangul() -> bool:
     """Without a Korean font, every syllable comes out as the same box, or as nothing."""
     pictures = set()
@@ -88,9 +126,3 @@ def showable(frame: pd.DataFrame) -> pd.DataFrame:
 
 def _is_public(value: object) -> bool:
     return not isinstance(value, str) or public(value) == value
-
-
-def panels(charts: Sequence[Any], columns: int) -> Any:
-    """Small charts in a grid, each with its own scales."""
-    grid = alt.concat(*charts, columns=columns, spacing=24)
-    return grid.resolve_scale(x="independent", y="independent")

@@ -7,7 +7,7 @@ import pandas as pd
 from malmoi.builds.finished import FinishedBuild
 from malmoi.corpus.subsets import Where
 from malmoi.errors import InputError, hint
-from malmoi.show.plots.plot import COLOURS, Plot, panels, showable
+from malmoi.show.plots.plot import COLOURS, Panels, Plot, showable
 from malmoi.support.arrays import Array
 
 # In days, for choosing a period.
@@ -68,8 +68,8 @@ def _line_charts(rows: pd.DataFrame, period: str) -> Plot:
     date_axis = alt.Axis(tickCount=4, grid=False, format=_DATE_FORMATS[period])
     x = alt.X("date:T", title=None, scale=alt.Scale(type="utc"), axis=date_axis)
     y = alt.Y("rate:Q", title="per 1,000", axis=alt.Axis(tickCount=3))
-    charts = []
+    charts = {}
     for term, term_rows in rows.groupby("term", sort=False):
-        chart = alt.Chart(term_rows, title=term, width=200, height=68)
-        charts.append(chart.mark_line(color=COLOURS[0]).encode(x, y))
-    return Plot(panels(charts, columns=2), rows)
+        chart = alt.Chart(term_rows, width=250, height=68)
+        charts[term] = chart.mark_line(color=COLOURS[0]).encode(x, y)
+    return Panels(charts, rows, columns=2)

@@ -9,9 +9,13 @@ from malmoi.errors import InputError
 from malmoi.show.build import Build
 from malmoi.show.displays import stage_table
 from malmoi.show.markup import html_table, public
-from malmoi.show.plots.plot import Plot
+from malmoi.show.plots.gallery import Gallery
+from malmoi.show.plots.plot import Panels, Plot, Size
 from malmoi.show.report import sections
 from malmoi.support.files import exporting
+
+# Plots are drawn for a phone and never enlarged. A wider page sets them side by side.
+_PLOT_SIZE = Size(316, 420)
 
 
 def write_report(build: Build, path: str | Path) -> None:
@@ -29,12 +33,13 @@ def write_report(build: Build, path: str | Path) -> None:
 
     notes: list[str] = []
     for output in build.manifest.stages.values():
-        notes += output.notes
+        notes += [f"{output.stage}: {note}" for note in output.notes]
     with exporting(path) as draft:
         page = template.render(
             build=build,
             sizes=sections.sizes(build),
-            figures=_figures(build),
+            labels=sections.labels(build),
+            figures=list(_figures(build)),
             findings=_findings(build),
             stages=stage_table(build),
             notes=notes,
@@ -60,37 +65,56 @@ def _findings(build: Build) -> Iterator[dict[str, Any]]:
         yield {"title": title, "caption": caption, "rows": rows}
 
 
-def _figures(build: Build) -> list[dict[str, str]]:
-    # Lambdas, because `build.plot` itself may raise, and `_figure` is to catch that too.
-    return [
-        _figure("Common nouns", "The larger, the commoner.", lambda: build.plot.cloud()),
-        _figure(
-            "Keywords",
-            "TF-IDF weight in a group, above the collection's.",
-            lambda: build.plot.keywords(k=15),
+def _figures(build: Build) -> Iterator[dict[str, Any]]:
+    """Plots. One that this build cannot give says why, and does not stop the report."""
+    parts: list[tuple[str, str, Callable[[Gallery], dict[str, Any]]]] = [
+        (
+            "Common nouns",
+            "Up to 100 of the commonest. The larger, the commoner.",
+            lambda gallery: _drawn(gallery.cloud(k=100)),
         ),
-        _figure(
+        (
             "Associations",
-            "Common nouns, and the terms that occur near them.",
-            lambda: build.plot.network(),
+            "The 10 commonest nouns, each with up to 4 terms that occur near it.",
+            lambda gallery: _drawn(gallery.network(k=10)),
         ),
-        _figure(
-            "Word vectors", "Nouns that are used alike lie together.", lambda: build.plot.vectors()
+        (
+            "Zipf curve",
+            "Each term's count against its rank. Only a few terms are named.",
+            lambda gallery: _drawn(gallery.zipf()),
         ),
-        _figure(
+        (
+            "Keywords",
+            "The top 10 by TF-IDF weight or, for a label, by its weight above the collection's. "
+            "The number of documents is in brackets.",
+            lambda gallery: _drawn(gallery.keywords(k=10)),
+        ),
+        (
+            "Words that are used alike",
+            "Up to 120 of the commonest nouns, grouped by their vectors. "
+            "Words share a box if they are among each other's nearest.",
+            lambda gallery: _listed(gallery.vectors(k=120)),
+        ),
+        (
             "Terms over time",
-            "The common nouns whose share of all terms changes most.",
-            lambda: build.plot.trends(),
+            "Up to 6 common nouns whose share of all terms changes most. "
+            "Nearly empty periods are left out.",
+            lambda gallery: _drawn(gallery.trends(k=6)),
         ),
-        _figure("Zipf curve", "Each term's count against its rank.", lambda: build.plot.zipf()),
     ]
+    for title, caption, draw in parts:
+        try:
+            yield {"title": title, "caption": caption, **draw(Gallery(build, _PLOT_SIZE))}
+        except InputError as error:
+            yield {"title": title, "why_not": str(error)}
 
 
-def _figure(title: str, caption: str, draw: Callable[[], Plot]) -> dict[str, str]:
-    """A plot that this build cannot give says why, and does not stop the report."""
-    figure = {"title": title, "caption": caption, "svg": "", "why_not": ""}
-    try:
-        figure["svg"] = draw().svg()
-    except InputError as error:
-        figure["why_not"] = str(error)
-    return figure
+def _drawn(plot: Plot) -> dict[str, Any]:
+    if isinstance(plot, Panels):
+        return {"panels": plot.svgs(), "note": plot.note}
+    return {"svg": plot.svg()}
+
+
+def _listed(plot: Plot) -> dict[str, Any]:
+    """Groups of words as text, which wraps to any width."""
+    return {"groups": plot.data.sort_values("y").groupby("group")["term"].agg(list).tolist()}

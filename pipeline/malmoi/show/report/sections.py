@@ -14,6 +14,8 @@ from malmoi.models.new_words import new_words as find_new_words
 from malmoi.store.folder import Folder
 
 _ROWS = 10
+_MOST_LABELS = 40
+_EXAMPLES = 3  # of rejected rows, for each reason
 _DOCUMENTS_PER_THEME = 100
 _JSON_ESCAPE = re.compile(r"\\(?:u([0-9a-fA-F]{4})|(/)|[nrt])")
 
@@ -29,6 +31,17 @@ def sizes(build: FinishedBuild) -> dict[str, int]:
     return {title: build.stored(name).rows for title, name in tables.items() if name in build.files}
 
 
+def labels(build: FinishedBuild) -> dict[str, Any]:
+    """The largest labels, each with its number of documents."""
+    groups = build.subsets.groups("label")
+    counts = pd.Series(groups.sizes, index=groups.names).sort_values(ascending=False, kind="stable")
+    return {
+        "sizes": counts.head(_MOST_LABELS).to_dict(),
+        "total": len(counts),
+        "unlabelled": build.manifest.documents - int(counts.sum()),
+    }
+
+
 def new_words(build: FinishedBuild) -> pd.DataFrame | None:
     if not build.has("morphemes"):
         return None
@@ -37,18 +50,27 @@ def new_words(build: FinishedBuild) -> pd.DataFrame | None:
 
 def themes(build: FinishedBuild) -> tuple[str, pd.DataFrame]:
     k = min(max(build.manifest.documents // _DOCUMENTS_PER_THEME, 2), 12)
-    return "Found without labels, each with a typical document.", build.themes(k)
+    caption = "Found without labels, each with its main words and one typical document."
+    return caption, build.themes(k).drop(columns="theme")
 
 
 def rising(build: FinishedBuild) -> tuple[str, pd.DataFrame]:
     last = pc.max(build.subsets.dates).as_py()
     month = f"{last:%Y-%m}" if last else None
     words = build.rising(month, k=_ROWS)
-    return f"The documents that hold each word in {month}, and in all the time before.", words
+    if words.empty:
+        return f"No word is clearly commoner in {month} than before.", words
+    caption = (
+        f"Up to {_ROWS} words that rose most in {month}. "
+        "The counts are documents that hold the word, in that month and in all the time before."
+    )
+    return caption, words.drop(columns="score").rename(columns={"count": month})
 
 
 def duplicates(build: FinishedBuild) -> tuple[str, pd.DataFrame]:
     found = build.duplicates()
+    if found.empty:
+        return "No document has an exact or near duplicate.", found
     largest = found.groupby("group")["id"].agg(documents="size", id="first").head(_ROWS)
     documents = build.stored("documents").read("id", "text")
     texts = documents.filter(
@@ -61,14 +83,19 @@ def duplicates(build: FinishedBuild) -> tuple[str, pd.DataFrame]:
     return caption, largest.merge(texts.to_pandas(), on="id").drop(columns="id")
 
 
-def rejected(build: FinishedBuild) -> dict[str, pd.DataFrame]:
+def rejected(build: FinishedBuild) -> dict[str, Any]:
     """The commonest reasons, and the first rows for each."""
     rows = build.table("rejected")
     rows["reason"] = kinds_of(build.arrow("rejected")["reason"]).to_pandas()
     reasons = rows["reason"].value_counts().head(_ROWS).rename("rows").reset_index()
-    examples = rows[rows["reason"].isin(reasons["reason"])].groupby("reason").head(3)
+    examples = rows[rows["reason"].isin(reasons["reason"])].groupby("reason").head(_EXAMPLES)
     examples = examples.assign(raw=examples["raw"].map(_unescaped))
-    return {"reasons": reasons, "examples": examples}
+    return {
+        "reasons": reasons,
+        "examples": examples,
+        "total": len(rows),
+        "kinds": rows["reason"].nunique(),
+    }
 
 
 def change(build: FinishedBuild) -> dict[str, Any] | None:
