@@ -111,7 +111,7 @@ def change(build: FinishedBuild) -> dict[str, Any] | None:
         terms = changes["terms"]
         for kind, total in terms["totals"].items():
             term_lists.append((kind, total, pd.DataFrame(terms[kind])))
-    return {"old": before, "documents": pd.DataFrame([changes["documents"]]), "terms": term_lists}
+    return {"old": before, "documents": changes["documents"], "terms": term_lists}
 
 
 def _unescaped(raw: str) -> str:
