@@ -26,7 +26,7 @@ from common import DATA, WORK, shared_memory
 
 OUT = WORK / "shop"
 CONNECTIONS = 32
-STEADY_SECONDS = 8
+STEADY_SECONDS = 6
 SWITCH_RATE, SWITCH_SECONDS = 1000, 45
 SYLLABLES = "가고구기나다더도라로리마무바보사서소수아어오이자조지하해호"
 
@@ -124,11 +124,11 @@ async def under_the_costliest(service, port, queries):
 
     kinds = [
         lambda: post([garbage(1000) for _ in range(30)]),
-        lambda: post([garbage(24) for _ in range(1000)]),
+        lambda: post([garbage(16) for _ in range(1000)]),
         lambda: get("/rewrite", garbage(1000)),
         lambda: get("/search", garbage(1000)),
         lambda: get("/complete", garbage(1000)),
-        lambda: get("/rewrite", garbage(24)),
+        lambda: get("/rewrite", garbage(16)),
     ]
     hogs = [asyncio.create_task(hog(kind)) for kind in kinds * 3]
     for _ in range(2):

@@ -36,6 +36,7 @@ class InARow(NamedTuple):
     as_line: Postings
 
 
+_NO_MATCHES = Matches(np.zeros(0, np.int32), np.zeros(0, np.int64), np.zeros(0, np.uint8))
 _NOWHERE = InARow(either([]), either([]), either([]))
 
 
@@ -78,9 +79,13 @@ class Index:
     def matches(self, phrase: Phrase) -> Matches:
         """Where its letters stand."""
         if len(phrase.letters) < 2:
-            return Matches(np.zeros(0, np.int32), np.zeros(0, np.int64), np.zeros(0, np.uint8))
+            return _NO_MATCHES
         is_short = len(phrase.letters) < _LONG or phrase.letters.isascii()
         return self.letters.find(phrase.letters, _matching_kinds(is_short, self._is_known(phrase)))
+
+    def in_a_row(self, letters: str) -> Postings:
+        """The first part of `as_phrase` alone, which is quicker."""
+        return counted(self._in_a_row(letters).docs)
 
     def starting(self, text: str) -> Postings:
         """The documents in which a piece starts with these letters, whatever follows."""
@@ -135,8 +140,11 @@ class Index:
         others = [] if self.is_tokenised else [(whole,), tuple(self._lexicon.split(whole))]
         return [run for run in dict.fromkeys([phrase.terms, *others]) if run]
 
+    def _in_a_row(self, letters: str) -> Matches:
+        return self.matches(Phrase("" if self.is_tokenised else letters, (letters,)))
+
     def _as_phrase(self, letters: str) -> InARow:
-        found = self.matches(Phrase("" if self.is_tokenised else letters, (letters,)))
+        found = self._in_a_row(letters)
         if not len(found.docs):
             return _NOWHERE
         is_words = found.kinds & (WORD | ENDS_WORD) == WORD | ENDS_WORD
@@ -144,8 +152,8 @@ class Index:
         return InARow(*map(counted, (found.docs, found.docs[is_words], found.docs[is_line])))
 
     def _as_terms(self, phrase: Phrase) -> Postings:
-        rows = [self.runs(run) for run in self.spellings(phrase)]
-        return counted(np.sort(self.stream.doc[np.concatenate([np.zeros(0, np.int32), *rows])]))
+        rows = [found for run in self.spellings(phrase) if len(found := self.runs(run))]
+        return counted(np.sort(self.stream.doc[np.concatenate(rows)])) if rows else either([])
 
     def _is_known(self, phrase: Phrase) -> bool:
         return phrase.terms == (phrase.letters,) and phrase.letters in self._lexicon.ids

@@ -19,13 +19,13 @@ _NOTHING = Postings(np.zeros(0, np.int32), np.zeros(0, np.float32))
 
 def counted(docs: Array) -> Postings:
     """From a document for each occurrence, in order."""
-    return Postings(*_counted(docs))
+    return Postings(*_counted(docs)) if len(docs) else _NOTHING
 
 
 def either(forms: Sequence[Postings]) -> Postings:
     """With the highest count."""
-    if not forms:
-        return _NOTHING
+    if len(forms) < 2:
+        return forms[0] if forms else _NOTHING
     found, *others = sorted(forms, key=lambda form: len(form.docs))
     for other in others:
         found = Postings(*_merged(*found, *other)) if len(found.docs) else other
@@ -36,7 +36,9 @@ def all_of(matches: Sequence[Postings]) -> Postings:
     """With the lowest count."""
     found, *others = sorted(matches, key=lambda match: len(match.docs))
     for other in others:
-        found = Postings(*_shared(*found, *other, len(found.docs)))
+        if not len(found.docs):
+            break
+        found = Postings(*_shared(*found, *other))
     return found
 
 
@@ -51,9 +53,37 @@ def less(postings: Postings, taken: Postings) -> Postings:
 
 
 def meet(first: Postings, second: Postings) -> bool:
-    shorter, longer = (first, second) if len(first.docs) < len(second.docs) else (second, first)
-    docs, _ = _shared(*shorter, *longer, 1)
-    return len(docs) > 0
+    return _meet(first.docs, second.docs)
+
+
+@jit
+def _meet(first: Array, second: Array) -> bool:
+    docs, others = (first, second) if len(first) < len(second) else (second, first)
+    at = 0
+    for doc in docs:
+        at = _reached(others, at, doc)
+        if at == len(others) or others[at] == doc:
+            break
+    else:
+        return False
+    return at < len(others)
+
+
+@jit
+def _reached(docs: Array, at: int, doc: int) -> int:
+    """The first place from `at` on that holds `doc` or a later one."""
+    # Galloping search: double the stride, halve it again, and walk the rest.
+    stride = 16
+    while at + stride < len(docs) and docs[at + stride] < doc:
+        at += stride
+        stride *= 2
+    while stride > 16:
+        stride //= 2
+        # A product, because a branch here would be hard to predict.
+        at += stride * (at + stride < len(docs) and docs[at + stride] < doc)
+    while at < len(docs) and docs[at] < doc:
+        at += 1
+    return at
 
 
 @jit
@@ -69,27 +99,15 @@ def _counted(docs: Array) -> tuple[Array, Array]:
 
 
 @jit
-def _shared(
-    docs: Array, counts: Array, others: Array, other_counts: Array, most: int
-) -> tuple[Array, Array]:
+def _shared(docs: Array, counts: Array, others: Array, other_counts: Array) -> tuple[Array, Array]:
     """Strides through the longer list, so that the cost follows the shorter one."""
-    shared = np.empty(most, np.int32)
-    lowest = np.empty(most, np.float32)
+    shared = np.empty(len(docs), np.int32)
+    lowest = np.empty(len(docs), np.float32)
     size = 0
     at = 0
     for i, doc in enumerate(docs):
-        # Galloping search: double the stride, halve it again, and walk the rest.
-        stride = 16
-        while at + stride < len(others) and others[at + stride] < doc:
-            at += stride
-            stride *= 2
-        while stride > 16:
-            stride //= 2
-            # A product, because a branch here would be hard to predict.
-            at += stride * (at + stride < len(others) and others[at + stride] < doc)
-        while at < len(others) and others[at] < doc:
-            at += 1
-        if at == len(others) or size == most:
+        at = _reached(others, at, doc)
+        if at == len(others):
             break
         if others[at] == doc:
             shared[size] = doc

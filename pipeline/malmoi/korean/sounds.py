@@ -46,12 +46,13 @@ def encode(words: Sequence[str]) -> list[bytes]:
         return []
     # All words at once, with code 0 ("end") before and after each.
     joined = "\0" + "\0".join(words) + "\0"
-    codes = np.frombuffer(joined.translate(_spelling()).encode("ascii"), np.uint8)
-    previous = codes[:-2]
-    current = codes[1:-1]
-    following = codes[2:]
-    is_weak = _weak_after()[previous, current] | _weak_before()[current, following]
-    return (current + is_weak * np.uint8(WEAK)).tobytes().split(b"\0")
+    codes = joined.translate(_spelling()).encode("ascii")
+    after, before = _weak_after(), _weak_before()
+    marked = [
+        code + WEAK if code in after[previous] or following in before[code] else code
+        for previous, code, following in zip(codes, codes[1:], codes[2:], strict=False)
+    ]
+    return bytes(marked).split(b"\0")
 
 
 def sizes(word: str) -> list[int]:
@@ -134,7 +135,7 @@ def _spell(*sounds: str) -> str:
 
 
 @cache
-def _weak_after() -> Array:
+def _weak_after() -> list[set[int]]:
     """By the codes of two sounds: whether the second is weak after the first."""
     pairs: list[Sequence[str]] = list(_LENGTHENING)
     pairs += product(INITIALS, "ㅡ")
@@ -144,7 +145,7 @@ def _weak_after() -> Array:
 
 
 @cache
-def _weak_before() -> Array:
+def _weak_before() -> list[set[int]]:
     """By the codes of two sounds: whether the first is weak before the second."""
     pairs = [("ㅂ.", "ㅃ")]
     for group in ALIKE_AT_THE_END:
@@ -154,8 +155,8 @@ def _weak_before() -> Array:
     return _pair_table(pairs)
 
 
-def _pair_table(pairs: Iterable[Sequence[str]]) -> Array:
-    table = np.zeros((WEAK, WEAK), dtype=bool)
+def _pair_table(pairs: Iterable[Sequence[str]]) -> list[set[int]]:
+    table: list[set[int]] = [set() for _ in range(WEAK)]
     for first, second in pairs:
-        table[_CODE[first], _CODE[second]] = True
+        table[_CODE[first]].add(_CODE[second])
     return table

@@ -33,7 +33,7 @@ class Matcher:
         self._index = index
         self.is_prose = is_prose
         self._others = others
-        self._match = lru_cache(maxsize=1 << 14)(self._find)
+        self._match = lru_cache(maxsize=1 << 16)(self._find)
         self.hits = lru_cache(maxsize=64)(self._hits)  # a rewrite asks about a query several times
 
     def match(self, path: Path, step: Step) -> Match:
@@ -50,7 +50,7 @@ class Matcher:
         """Those that hold the query: all its words, or its letters in a row."""
         found = [self.holding(path, path.steps)] if path.steps else []
         if len(path.steps) > 1:
-            found.append(self._index.as_phrase(self.letters(path)).anywhere)
+            found.append(self._index.in_a_row(self.letters(path)))
         return either(found)
 
     def _hits(self, path: Path) -> int:

@@ -16,7 +16,7 @@ from malmoi.errors import DamagedError, MalmoiError
 if TYPE_CHECKING:
     from malmoi.show.build import Build
 
-_NICENESS = 10
+_NICENESS = 19
 _SECONDS_BETWEEN_LOOKS = 0.05
 
 

@@ -13,7 +13,7 @@ from starlette.requests import Request
 
 MOST_WAITING = 32  # requests in one lane
 _SLICE = 0.002  # seconds that another thread runs before the loop has its turn
-_LONGEST_WAIT = 0.1
+_PATIENCE = 0.1
 
 
 @contextmanager
@@ -40,11 +40,17 @@ def giving_way(loop: asyncio.AbstractEventLoop) -> Iterator[None]:
 
 
 def _wait_for(loop: asyncio.AbstractEventLoop) -> bool:
+    """False if the loop stands still."""
     has_passed = threading.Event()
     with suppress(RuntimeError):  # the loop has closed
         # Two rounds later, it has run the requests that it read along with this call.
         loop.call_soon_threadsafe(loop.call_soon, loop.call_soon, has_passed.set)
-    return has_passed.wait(_LONGEST_WAIT)
+    used = time.process_time()
+    while not has_passed.wait(_PATIENCE):
+        before, used = used, time.process_time()
+        if used - before < _PATIENCE / 10:  # a busy loop would have used more
+            return False
+    return True
 
 
 class Lane:

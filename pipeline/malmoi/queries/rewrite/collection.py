@@ -48,7 +48,14 @@ class Collection:
 
     def count(self, word: str) -> int:
         """As a term, or as terms without a space."""
-        return self.lexicon.count(word) + self.lexicon.compound_count(word)
+        return self._counts.get(word, 0)
+
+    @cached_property
+    def _counts(self) -> dict[str, int]:
+        counts = dict(zip(self.lexicon.terms, self.lexicon.counts.tolist(), strict=True))
+        for word in self.lexicon.compounds:
+            counts[word] = counts.get(word, 0) + self.lexicon.compound_count(word)
+        return counts
 
     def _occurrences(self, letters: str) -> int:
         """Of any word or phrase, however it is spaced and cut."""

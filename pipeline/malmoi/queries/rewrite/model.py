@@ -82,6 +82,7 @@ class Rewriter:
         hits_before = self._matcher.hits(self.finder.as_typed(before, findings))
         hits_after = hits_before if rewritten == text else self._matcher.hits(after)
         related = self.suggestions.related(after) if suggest else []
+        related = [query for query in related if query != text]  # the slip is one of its spellings
         return {
             "query": text,
             "rewritten": rewritten,
@@ -132,5 +133,7 @@ class Rewriter:
             if not is_left or path.typed(step).lower() != step.term:
                 continue
             variants = self.variants.of(step.term)
-            if others := [v for v in variants if not self.refusals.forbid(step.term, v["word"])]:
+            if others := [
+                dict(v) for v in variants if not self.refusals.forbid(step.term, v["word"])
+            ]:
                 yield {**path.place(step.start, step.end), "candidates": others}

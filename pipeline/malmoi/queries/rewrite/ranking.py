@@ -48,9 +48,8 @@ class Network(NamedTuple):
 
     def scores(self, rows: Sequence[Features]) -> list[float]:
         """The log odds of each candidate against "meant as typed"."""
-        table = np.zeros((len(rows), len(self.columns)))
-        for row, features in zip(table, rows, strict=True):
-            row[[self.columns[name] for name in features]] = list(features.values())
+        absent = dict.fromkeys(self.columns, 0.0)
+        table = np.array([list((absent | features).values()) for features in rows], float)
         return list(self.of_table(table).tolist())
 
     def of_columns(self, features: Mapping[str, Array]) -> Array:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 from malmoi.korean.jamo import SYLLABLES
@@ -25,7 +26,12 @@ class Stretch(NamedTuple):
         return self.start + len(self.text)
 
 
-def stretches(path: Path) -> Iterator[Stretch]:
+@lru_cache(maxsize=4)  # each source of candidates asks
+def stretches(path: Path) -> list[Stretch]:
+    return list(_stretches(path))
+
+
+def _stretches(path: Path) -> Iterator[Stretch]:
     for match in _STRETCH.finditer(path.normalized.text):
         start, end = match.span()
         if not EMOTICON.fullmatch(match[0]):

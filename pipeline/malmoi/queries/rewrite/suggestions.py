@@ -1,10 +1,11 @@
 """Other queries to offer: related queries, and the query without one word."""
 
 from collections.abc import Callable, Iterator
+from functools import lru_cache
 from itertools import islice, pairwise, product
 from typing import Any
 
-from malmoi.corpus.postings import meet
+from malmoi.corpus.postings import Postings, meet
 from malmoi.korean.negation import NEGATE_WHAT_FOLLOWS, NEGATE_WHAT_PRECEDES, NEGATING_PREFIXES
 from malmoi.korean.normalize import masked
 from malmoi.queries.heads import Heads
@@ -37,6 +38,7 @@ class Suggestions:
         self._neighbours = neighbours
         self._collection = collection
         self._variants = variants
+        self._others = lru_cache(maxsize=1 << 16)(self._find_others)
 
     def related(self, path: Path) -> list[str]:
         """Queries that differ in one noun, and have hits."""
@@ -55,22 +57,22 @@ class Suggestions:
             rest = [other for other in path.steps if other is not step]
             if step.kind != "negated" and path.typed(step).lower() == step.term:
                 nouns.append((step, self._matcher.holding(path, rest) if rest else None))
-        kinds = [
-            (self._spellings_of, nouns),
-            (lambda noun: thesaurus().get(noun, []), nouns),
-            (self._neighbours, nouns[:_NOUNS_VARIED]),
-        ]
-        for others_of, varied in kinds:
+        for kind, varied in enumerate([nouns, nouns, nouns[:_NOUNS_VARIED]]):
             for step, documents in varied:
                 if documents is not None and not len(documents.docs):
                     continue
-                for other in filter(self._collection.count, others_of(step.term)):
-                    if documents is not None and not meet(documents, self._matcher.word(other)):
+                for other, holding in self._others(step.term, kind):
+                    if documents is not None and not meet(documents, holding):
                         continue
-                    by_meaning = others_of != self._spellings_of
-                    objection = self._guard.objection(step.term, other, by_meaning=by_meaning)
+                    objection = self._guard.objection(step.term, other, by_meaning=kind > 0)
                     if not objection and other not in terms:
                         yield apply_edits(path, [Edit(step.start, step.end, other)])
+
+    def _find_others(self, noun: str, kind: int) -> list[tuple[str, Postings]]:
+        """Its spellings (0), synonyms (1) or neighbours (2) that the collection holds, with their documents."""
+        others_of = [self._spellings_of, lambda noun: thesaurus().get(noun, []), self._neighbours]
+        held = filter(self._collection.count, others_of[kind](noun))
+        return [(other, self._matcher.word(other)) for other in held]
 
     def _spellings_of(self, word: str) -> list[str]:
         return [variant["word"] for variant in self._variants.of(word)]

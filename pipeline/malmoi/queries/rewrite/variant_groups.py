@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
 
 from malmoi.store.tables import Table
@@ -15,6 +15,7 @@ Row = dict[str, Any]
 class VariantGroups:
     def __init__(self, variants: Table, same_word: Callable[[str, str], float]) -> None:
         self._same_word = cache(same_word)
+        self.of = lru_cache(maxsize=1 << 15)(self._of)
         self.rows: list[Row] = variants.read().to_pylist()
         groups = defaultdict(list)
         for row in self.rows:
@@ -27,7 +28,7 @@ class VariantGroups:
             return float(row.get("confidence") or _LIKELY)  # 0.1.0 stored none
         return 1.0 if row["word"] == row["group"] else self._same_word(row["word"], row["group"])
 
-    def of(self, word: str) -> list[Row]:
+    def _of(self, word: str) -> list[Row]:
         """The confidence of a spelling is its share of all occurrences. Across scripts, it is that of the pair."""
         group = [
             row
