@@ -105,12 +105,9 @@ async def across_a_switch(port, queries):
 
     live = malmoi.load(OUT).id
     malmoi.rollback(OUT)
-    try:
-        await asyncio.gather(
-            watch(), load("across a switch", port, queries, SWITCH_RATE, SWITCH_SECONDS)
-        )
-    finally:
-        malmoi.rollback(OUT, live)
+    await asyncio.gather(
+        watch(), load("across a switch", port, queries, SWITCH_RATE, SWITCH_SECONDS)
+    )
 
 
 async def under_the_costliest(service, port, queries):
@@ -157,6 +154,7 @@ def main():
     with_two_builds()
     rates = [int(rate) for rate in sys.argv[1:] if rate.isdigit()] or [1000, 1500]
     command = [sys.executable, "-m", "malmoi", "serve", OUT, "--port", "0", "--json"]
+    live = malmoi.load(OUT).id
     started = time.perf_counter()
     with psutil.Popen(command, stdout=subprocess.PIPE) as service:
         try:
@@ -166,6 +164,8 @@ def main():
         finally:
             with suppress(psutil.NoSuchProcess):
                 service.terminate()
+            if malmoi.load(OUT).id != live:
+                malmoi.rollback(OUT, live)
 
 
 if __name__ == "__main__":

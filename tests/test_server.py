@@ -90,6 +90,11 @@ def test_the_routes_answer_as_the_library_does(service):
     assert client.base_url.host == "127.0.0.1"
     queries = ["제주도 게스트하우수", "", "숙소"]
     assert client.get("/rewrite", params={"q": queries[0]}).json() == build.rewrite(queries[0])
+    for typed in ("김치찌게+1%2B1", "%EC%88%99%FF", "a=b", ""):  # with and without the shortcut
+        assert (
+            client.get(f"/rewrite?q={typed}").text
+            == client.get(f"/rewrite?q={typed}&related=1").text
+        )
     assert client.post("/rewrite", json={"queries": queries}).json()["results"] == build.rewrite(
         queries
     )

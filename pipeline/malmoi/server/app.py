@@ -11,6 +11,7 @@ from typing import Annotated, Literal
 
 from fastapi import FastAPI, Query, Request
 from fastapi.responses import HTMLResponse, JSONResponse, Response
+from fastapi.routing import APIRoute
 from prometheus_client import CONTENT_TYPE_LATEST
 from pydantic import BaseModel, Field
 
@@ -18,11 +19,19 @@ from malmoi.corpus.settings import LONGEST_QUERY
 from malmoi.corpus.subsets import column_names, conditions
 from malmoi.errors import InputError
 from malmoi.korean.normalize import masked
-from malmoi.server.limits import LARGEST_BATCH, MOST_CONDITIONS, SHORT_QUERY, Limits, check_batch
+from malmoi.server.limits import (
+    LARGEST_BATCH,
+    LONG_QUERY,
+    MOST_CONDITIONS,
+    SHORT_QUERY,
+    Limits,
+    check_batch,
+)
 from malmoi.server.live import LiveBuild
 from malmoi.server.metrics import Metrics, Timing
 from malmoi.server.refusals import HANDLERS
 from malmoi.server.replies import public_query, public_rows
+from malmoi.server.shortcut import Shortcut
 from malmoi.server.turns import Lane
 
 Text = Annotated[str, Query(max_length=LONGEST_QUERY)]
@@ -39,18 +48,17 @@ def make_app(live: LiveBuild, *, loopback_only: bool = True) -> FastAPI:
     metrics = Metrics(live)
     page = files(__package__).joinpath("page.html").read_text(encoding="utf-8")
     # Each kind of work waits only for its own kind.
-    batches, long_queries, scans = Lane(), Lane(), Lane()
+    batches, long_queries, others = Lane(), Lane(), Lane(at_once=3)
 
     async def answer[T](
         request: Request, q: str, work: Callable[[], T], is_scan: bool = False
     ) -> T:
         """A short query takes less time on the event loop than a thread would add."""
-        is_short = len(q) <= SHORT_QUERY
-        if is_short and not is_scan:
+        if len(q) <= SHORT_QUERY and not is_scan:
             return work()
-        lane = scans if is_short else long_queries
+        lane = long_queries if len(q) > LONG_QUERY else others
         with lane.admitted():
-            return await lane.run(request, work)
+            return await lane.run(request, len(q), work)
 
     @asynccontextmanager
     async def following(app: FastAPI) -> AsyncIterator[None]:
@@ -67,8 +75,6 @@ def make_app(live: LiveBuild, *, loopback_only: bool = True) -> FastAPI:
         docs_url=None,  # the interactive documentation would load its scripts from another site
         redoc_url=None,
     )
-    app.add_middleware(Limits, loopback_only=loopback_only)
-    app.add_middleware(Timing, metrics=metrics)
 
     @app.get("/rewrite")
     async def rewrite(request: Request, q: Text, related: bool = True) -> Response:
@@ -85,7 +91,9 @@ def make_app(live: LiveBuild, *, loopback_only: bool = True) -> FastAPI:
         results = []
         with batches.admitted():
             for query in batch.queries:
-                run = partial(batches.run, request, is_quick=len(query) <= SHORT_QUERY)
+                run = partial(batches.run, request, len(query))
+                if len(query) <= SHORT_QUERY:
+                    run = partial(batches.run_on_loop, request)
                 rewritten = await rewrites.get(query, related, run)
                 metrics.count(rewritten.outcome)
                 results.append(rewritten.json)
@@ -154,4 +162,10 @@ def make_app(live: LiveBuild, *, loopback_only: bool = True) -> FastAPI:
     async def try_queries() -> HTMLResponse:
         return HTMLResponse(page)
 
+    (route,) = (
+        each for each in app.routes if isinstance(each, APIRoute) and each.endpoint is rewrite
+    )
+    app.add_middleware(Shortcut, route=route)
+    app.add_middleware(Limits, loopback_only=loopback_only)
+    app.add_middleware(Timing, metrics=metrics)
     return app

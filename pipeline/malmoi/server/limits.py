@@ -14,6 +14,7 @@ LARGEST_BATCH = 1000  # queries
 MOST_CHARACTERS = 30_000  # in a batch
 MOST_CONDITIONS = 50
 SHORT_QUERY = 16  # characters; a longer one may take too long for the event loop
+LONG_QUERY = 80  # characters; a longer one is no sentence, but a pasted text
 LARGEST_BODY = 1_000_000  # bytes
 _LOOPBACK_NAMES = ("localhost", "127.0.0.1", "[::1]")
 

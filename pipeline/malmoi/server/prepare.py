@@ -2,10 +2,10 @@
 
 import os
 import shutil
+import signal
 import subprocess
 import sys
 import threading
-from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -84,19 +84,22 @@ def _end_with_parent() -> None:
     os._exit(1)
 
 
-if __name__ == "__main__":
+def _main(out: str, build: str, shelf: str) -> int:
+    """Why it fails goes to standard output, for `_run`."""
+    signal.signal(signal.SIGINT, signal.SIG_DFL)  # Ctrl-C ends it without a traceback
     threading.Thread(target=_end_with_parent, daemon=True).start()
     if hasattr(os, "nice"):
         os.nice(_NICENESS)
-    with suppress(KeyboardInterrupt):
-        try:
-            _fill(sys.argv[1], sys.argv[2], Path(sys.argv[3]))
-            sys.exit(0)
-        except MalmoiError as error:
-            sys.stdout.buffer.write(str(error).encode(errors="replace"))
-        except OSError as error:
-            message = (
-                f"The service cannot write its files: {error}. Set TMPDIR to a disk with room."
-            )
-            sys.stdout.buffer.write(message.encode(errors="replace"))
-    sys.exit(1)
+    try:
+        _fill(out, build, Path(shelf))
+        return 0
+    except MalmoiError as error:
+        reason = str(error)
+    except OSError as error:
+        reason = f"The service cannot write its files: {error}. Set TMPDIR to a disk with room."
+    sys.stdout.buffer.write(reason.encode(errors="replace"))
+    return 1
+
+
+if __name__ == "__main__":
+    sys.exit(_main(*sys.argv[1:]))

@@ -11,6 +11,8 @@ from contextlib import contextmanager, suppress
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
 
+from malmoi.server.limits import LONG_QUERY
+
 MOST_WAITING = 32  # requests in one lane
 _SLICE = 0.002  # seconds that another thread runs before the loop has its turn
 _PATIENCE = 0.1
@@ -53,24 +55,33 @@ def _wait_for(loop: asyncio.AbstractEventLoop) -> bool:
     return True
 
 
-class Lane:
-    """Requests that take turns, one piece of work at a time."""
+async def _check_is_there(request: Request) -> None:
+    """Nothing is done for a client that has left."""
+    if await request.is_disconnected():
+        raise HTTPException(499, "The client has left.")
 
-    def __init__(self) -> None:
-        self._thread = ThreadPoolExecutor(1)
-        self._turn = asyncio.Lock()
+
+class Lane:
+    """Requests that take turns, with so many pieces of work at a time."""
+
+    def __init__(self, at_once: int = 1) -> None:
+        self._threads = ThreadPoolExecutor(at_once)
+        self._turn = asyncio.Semaphore(at_once)
         self._waiting = 0
 
-    async def run[T](self, request: Request, work: Callable[[], T], *, is_quick: bool = False) -> T:
-        """On the lane's thread, unless it is quick. Nothing is done for a client that has left."""
+    async def run[T](self, request: Request, characters: int, work: Callable[[], T]) -> T:
+        async with self._turn:
+            await _check_is_there(request)
+            loop = asyncio.get_running_loop()
+            # Giving way slows every thread a little, which is not worth it for a few milliseconds.
+            paced = giving_way(loop)(work) if characters > LONG_QUERY else work
+            return await loop.run_in_executor(self._threads, paced)
+
+    async def run_on_loop[T](self, request: Request, work: Callable[[], T]) -> T:
         async with self._turn:
             await asyncio.sleep(0)  # lets other requests in
-            if await request.is_disconnected():
-                raise HTTPException(499, "The client has left.")
-            if is_quick:
-                return work()
-            loop = asyncio.get_running_loop()
-            return await loop.run_in_executor(self._thread, giving_way(loop)(work))
+            await _check_is_there(request)
+            return work()
 
     @contextmanager
     def admitted(self) -> Iterator[None]:
