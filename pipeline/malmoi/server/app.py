@@ -23,9 +23,9 @@ from malmoi.server.limits import (
     LARGEST_BATCH,
     LONG_QUERY,
     MOST_CONDITIONS,
-    SHORT_QUERY,
     Limits,
     check_batch,
+    is_short,
 )
 from malmoi.server.live import LiveBuild
 from malmoi.server.metrics import Metrics, Timing
@@ -54,7 +54,7 @@ def make_app(live: LiveBuild, *, loopback_only: bool = True) -> FastAPI:
         request: Request, q: str, work: Callable[[], T], is_scan: bool = False
     ) -> T:
         """A short query takes less time on the event loop than a thread would add."""
-        if len(q) <= SHORT_QUERY and not is_scan:
+        if is_short(q) and not is_scan:
             return work()
         lane = long_queries if len(q) > LONG_QUERY else others
         with lane.admitted():
@@ -92,7 +92,7 @@ def make_app(live: LiveBuild, *, loopback_only: bool = True) -> FastAPI:
         with batches.admitted():
             for query in batch.queries:
                 run = partial(batches.run, request, len(query))
-                if len(query) <= SHORT_QUERY:
+                if is_short(query):
                     run = partial(batches.run_on_loop, request)
                 rewritten = await rewrites.get(query, related, run)
                 metrics.count(rewritten.outcome)

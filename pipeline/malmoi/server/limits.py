@@ -13,7 +13,6 @@ from malmoi.server.refusals import refusal
 LARGEST_BATCH = 1000  # queries
 MOST_CHARACTERS = 30_000  # in a batch
 MOST_CONDITIONS = 50
-SHORT_QUERY = 16  # characters; a longer one may take too long for the event loop
 LONG_QUERY = 80  # characters; a longer one is no sentence, but a pasted text
 LARGEST_BODY = 1_000_000  # bytes
 _LOOPBACK_NAMES = ("localhost", "127.0.0.1", "[::1]")
@@ -50,6 +49,11 @@ class Limits:
         if int(headers.get("content-length", 0)) > LARGEST_BODY:
             return refusal(413, f"A request has at most {LARGEST_BODY:,} bytes.")
         return None
+
+
+def is_short(query: str) -> bool:
+    """Whether it may run on the event loop. Each unknown word can take ten milliseconds."""
+    return len(query) <= 16 and query.count(" ") < 3
 
 
 def check_batch(queries: Sequence[str]) -> None:

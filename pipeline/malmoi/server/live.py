@@ -4,11 +4,13 @@ A new one is checked and warmed up aside, and then takes over between two reques
 """
 
 import asyncio
+import gc
 import logging
 import threading
 import weakref
 from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
+from functools import cache
 from pathlib import Path
 
 from malmoi.api import load
@@ -22,6 +24,7 @@ from malmoi.store.shelf import Shelf
 
 logger = logging.getLogger("malmoi")
 
+_CACHE = type(cache(len))
 _SECONDS_BETWEEN_POLLS = 1.0
 # A refused build is tried again, because `verify` and another build may have mended it.
 _POLLS_BETWEEN_RETRIES = 30
@@ -69,12 +72,17 @@ class LiveBuild:
 
     def _switch(self, loop: asyncio.AbstractEventLoop) -> None:
         earlier = weakref.ref(self.rewrites)
+        with giving_way(loop):
+            caches = [each for each in gc.get_objects() if isinstance(each, _CACHE)]
         self.rewrites = Rewrites(self._load(lambda: giving_way(loop)))
         self.refused = None
         logger.info("Serving build %s.", self.build.id)
         # Its parts refer to each other, so only a collection frees it, once no request holds it.
         while earlier() is not None and not self._stopped.wait(_SECONDS_BETWEEN_POLLS):
             pass
+        with giving_way(loop):  # freed all at once, they would stop the loop for half a second
+            while caches:
+                caches.pop().cache_clear()
         give_back_memory()
 
     def _load(self, pacing: Callable[[], AbstractContextManager[object]]) -> Build:

@@ -11,7 +11,7 @@ from starlette.routing import Route
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from malmoi.errors import MalmoiError
-from malmoi.server.limits import SHORT_QUERY
+from malmoi.server.limits import is_short
 
 
 class Shortcut:
@@ -24,7 +24,7 @@ class Shortcut:
         if scope.get("path") == self._route.path and scope.get("method") == "GET":
             name, _, value = scope["query_string"].decode("latin-1").partition("=")
             query = unquote_plus(value)
-            if name == "q" and "&" not in value and len(query) <= SHORT_QUERY:
+            if name == "q" and "&" not in value and is_short(query):
                 scope["route"] = self._route
                 with suppress(MalmoiError):
                     response = await self._route.endpoint(Request(scope, receive), query)

@@ -73,8 +73,9 @@ class Lane:
         async with self._turn:
             await _check_is_there(request)
             loop = asyncio.get_running_loop()
-            # Giving way slows every thread a little, which is not worth it for a few milliseconds.
-            paced = giving_way(loop)(work) if characters > LONG_QUERY else work
+            # Giving way slows every thread a little, which is not worth it for one sentence.
+            is_much = characters > LONG_QUERY or self._waiting > 1
+            paced = giving_way(loop)(work) if is_much else work
             return await loop.run_in_executor(self._threads, paced)
 
     async def run_on_loop[T](self, request: Request, work: Callable[[], T]) -> T:

@@ -45,6 +45,8 @@ def start_worker(service: Service, scratch: Path) -> "FastAPI":
 
     from malmoi.server.app import make_app
 
+    gc.collect()
+    gc.freeze()  # the libraries' objects stay for good, and would only lengthen each collection
     live = _live_build(service.out, scratch / "shelves")
     # Between two small products, BLAS's idle threads would spin on the other workers' cores.
     threadpool_limits(1)
