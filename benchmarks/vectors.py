@@ -10,6 +10,7 @@ import argparse
 import sys
 import tempfile
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
@@ -19,6 +20,7 @@ import malmoi
 from common import DATA, WORK, run_malmoi
 from malmoi.models.vectors import evaluate
 from malmoi.models.vectors.model import Vectors
+from malmoi.store.shelf import Shelf
 from malmoi.store.tables import MemoryTable
 from vectors_rivals import RIVALS
 
@@ -76,8 +78,9 @@ class ExactTerms(Vectors):
 
 def quality(vectors):
     column = pa.FixedSizeListArray.from_arrays(vectors.ravel(), vectors.shape[1])
+    tables = {"word2vec": MemoryTable(pa.table({"term": terms, "vector": column}))}
     model = ExactTerms(
-        MemoryTable(pa.table({"term": terms, "vector": column})), None, build.queries
+        SimpleNamespace(tables=tables, queries=build.queries, shelf=Shelf()), "word2vec"
     )
     with tempfile.TemporaryDirectory() as folder:
         similar, synonyms = (

@@ -24,6 +24,11 @@ def test_negation_is_seen_however_it_is_put(sample, plain, negated):
     assert (vectors @ vectors.T).min() > 0.7
 
 
+def test_a_noun_that_looks_like_a_negation_is_none(sample):
+    inside, towel = sample.embed(["객실 안의 수건", "객실 수건"])
+    assert inside @ towel > 0.9
+
+
 def test_negation_stays_in_its_clause(sample):
     both, clean, unclean = sample.embed(["깨끗하고 시끄럽지 않다", "깨끗하다", "깨끗하지 않다"])
     assert both @ clean > both @ unclean + 0.3

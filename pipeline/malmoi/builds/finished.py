@@ -31,7 +31,6 @@ if TYPE_CHECKING:
 
     from malmoi.corpus.groups import By
     from malmoi.corpus.index import Index
-    from malmoi.corpus.repeats import Repeats
     from malmoi.corpus.slots import Slots
     from malmoi.corpus.subsets import Documents, Where
     from malmoi.models.counts import TermCounts
@@ -334,16 +333,10 @@ class FinishedBuild:
         return Documents(self.tables["documents"], names)
 
     @cached_property
-    def repeats(self) -> "Repeats":
-        from malmoi.corpus.repeats import Repeats
-
-        return Repeats(self.tables)
-
-    @cached_property
     def counts(self) -> "TermCounts":
         from malmoi.models.counts import TermCounts
 
-        return TermCounts(self.tables, self.repeats)
+        return TermCounts(self.tables)
 
     @cached_property
     def _themes(self) -> "Themes":
@@ -376,8 +369,18 @@ class FinishedBuild:
     def _completer(self) -> "Completer":
         from malmoi.queries.completion.completer import Completer
 
+        index = self.index
         log = self.tables["query_log"].read() if self.has("rewrite") else None
-        return Completer(self.tables, self.queries.lexicon, self.index, self.hits, log)
+        # Counting hits needs the letters and, in prose, Kiwi. They load on another core meanwhile.
+        with ThreadPoolExecutor(2) as background:
+            completer = background.submit(
+                Completer, self.tables, self.queries.lexicon, index, self.hits, log
+            )
+            letters = background.submit(lambda: index.is_tokenised or index.letters)
+            if self.queries.is_prose:
+                self.queries.read("검색")
+        letters.result()
+        return completer.result()
 
     def _load(self, stage: str) -> Any:
         self._check_is_open()

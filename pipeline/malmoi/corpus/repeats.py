@@ -1,11 +1,11 @@
 """Sentences that many documents repeat, such as a sponsor's notice. Each is to count once."""
 
+from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from malmoi.corpus.term_ids import TermIds, term_id_shards
-from malmoi.store.tables import Tables
+from malmoi.corpus.term_ids import TermIds
 from malmoi.support.arrays import Array, bounds_of, changes, offsets_of, ranges
 
 if TYPE_CHECKING:
@@ -19,12 +19,12 @@ _LEAST_DOCUMENTS = 5
 class Repeats:
     """The arrays have a row for each copy of such a sentence, in the order of the text."""
 
-    def __init__(self, tables: Tables) -> None:
-        repeated = _repeated_hashes(tables)
+    def __init__(self, shards: Callable[[], Iterable[TermIds]]) -> None:
+        repeated = _repeated_hashes(shards())
         terms: dict[int, Array] = {}
         copies = [np.zeros((3, 0), np.int64)]
         first_row = 0
-        for shard in term_id_shards(tables) if len(repeated) else ():
+        for shard in shards() if len(repeated) else ():
             start, length, hashes = _sentences(shard)
             is_copy = np.isin(hashes, repeated)
             start, length = start[is_copy], length[is_copy]
@@ -68,10 +68,10 @@ class Repeats:
         return is_surplus
 
 
-def _repeated_hashes(tables: Tables) -> Array:
+def _repeated_hashes(shards: Iterable[TermIds]) -> Array:
     """In order."""
     parts = [np.zeros(0, np.uint64)]
-    for shard in term_id_shards(tables):
+    for shard in shards:
         start, _, hashes = _sentences(shard)
         # The same sentence twice in one document is one document's.
         _, firsts = np.unique(hashes + shard.doc[start].astype(np.uint64), return_index=True)

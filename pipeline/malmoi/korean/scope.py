@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from malmoi.korean.negation import NEGATE_WHAT_FOLLOWS, NEGATIONS
+from malmoi.korean.tags import NOUNS
 from malmoi.korean.terms import Morpheme, terms_of
 
 # A sentence without one of these has no negation.
@@ -19,6 +20,10 @@ class _Term(NamedTuple):
     grammar: tuple[Morpheme, ...]  # what follows it in its word
 
     @property
+    def negates(self) -> bool:
+        return self.text in NEGATIONS and self.pos not in NOUNS  # 안 is also the inside
+
+    @property
     def shares_negation(self) -> bool:
         """With the next term: it describes that one, or is an alternative to it."""
         return any(form in _OR or tag == "ETM" for form, tag in self.grammar)
@@ -29,7 +34,7 @@ def negated_terms(words: Iterable[tuple[Morpheme, ...]]) -> Iterator[str]:
     terms = [term for word in words for term in _terms(word) if _counts(term)]
     negated: set[int] = set()
     for at, term in enumerate(terms):
-        if term.text not in NEGATIONS:
+        if not term.negates:
             continue
         # In 추천 안해요 the ending shows that no verb follows.
         looks_ahead = term.text in NEGATE_WHAT_FOLLOWS and not term.grammar
@@ -46,10 +51,10 @@ def _reach(terms: list[_Term], head: int) -> Iterator[int]:
     later = None
     for at in range(head, -1, -1):
         term = terms[at]
-        if term.text in NEGATE_WHAT_FOLLOWS:
+        if term.negates and term.text in NEGATE_WHAT_FOLLOWS:
             continue
         is_reached = later is None or later.text in _LIGHT_VERBS or term.shares_negation
-        if not is_reached or term.text in NEGATIONS:
+        if not is_reached or term.negates:
             return
         yield at
         later = term
@@ -63,4 +68,4 @@ def _terms(word: tuple[Morpheme, ...]) -> Iterator[_Term]:
 
 
 def _counts(term: _Term) -> bool:
-    return term.pos not in _ADVERBS or term.text in NEGATIONS
+    return term.pos not in _ADVERBS or term.negates

@@ -27,18 +27,19 @@ class GroupCounts(NamedTuple):
 
 
 class TermCounts:
-    def __init__(self, tables: Tables, repeats: Repeats) -> None:
+    def __init__(self, tables: Tables) -> None:
         self._tables = tables
-        self._repeats = repeats
+        self._is_held = can_be_held(tables["terms"].rows)
+        self.repeats = Repeats(self._shards)
         self._terms = tables["vocabulary"].rows
 
     def blocks(self) -> Iterable[Block]:
         """Every occurrence, repeated or not."""
-        return self._held if can_be_held(self._tables["terms"].rows) else self._read()
+        return self._held_blocks if self._is_held else map(self._block, self._shards())
 
     def counted_once(self, group_of: Array) -> Iterator[Block]:
         """Without the copies of a repeated sentence after its group's first."""
-        copies = self._repeats.surplus(group_of)
+        copies = self.repeats.surplus(group_of)
         for docs, counts in self.blocks():
             yield Block(docs, counts - copies[docs] @ self._of_sentences)
 
@@ -53,14 +54,18 @@ class TermCounts:
 
     @cached_property
     def _of_sentences(self) -> sparse.csr_array:
-        return self._repeats.counts(self._terms)
+        return self.repeats.counts(self._terms)
+
+    def _shards(self) -> Iterable[TermIds]:
+        return self._held_shards if self._is_held else term_id_shards(self._tables)
 
     @cached_property
-    def _held(self) -> list[Block]:
-        return list(self._read())
+    def _held_shards(self) -> list[TermIds]:
+        return list(term_id_shards(self._tables))
 
-    def _read(self) -> Iterator[Block]:
-        return map(self._block, term_id_shards(self._tables))
+    @cached_property
+    def _held_blocks(self) -> list[Block]:
+        return list(map(self._block, self._held_shards))
 
     def _block(self, shard: TermIds) -> Block:
         first, last = int(shard.doc[0]), int(shard.doc[-1])

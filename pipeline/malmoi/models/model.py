@@ -17,7 +17,6 @@ if TYPE_CHECKING:
     import pandas as pd
 
     from malmoi.corpus.index import Index
-    from malmoi.corpus.repeats import Repeats
     from malmoi.corpus.slots import Slots
     from malmoi.corpus.subsets import Documents
     from malmoi.models.counts import TermCounts
@@ -90,9 +89,6 @@ class Built(Protocol):
 
     @property
     def subsets(self) -> "Documents": ...
-
-    @property
-    def repeats(self) -> "Repeats": ...
 
     @property
     def counts(self) -> "TermCounts": ...

@@ -73,7 +73,7 @@ def _reads(settings: EmbeddingsSettings) -> dict[str, tuple[str, ...]]:
 
 EMBEDDINGS = Stage(
     name="embeddings",
-    version=1,
+    version=2,
     settings=EmbeddingsSettings,
     reads={"documents": ("doc",)},
     also_reads=_reads,

@@ -87,7 +87,7 @@ class Pmi:
         build = self._build
         mask = np.frombuffer(is_chosen, bool)
         settings = build.settings("pmi")
-        return PhrasePairs(build.index, self._queries.lexicon, settings, build.repeats, mask)
+        return PhrasePairs(build.index, self._queries.lexicon, settings, build.counts.repeats, mask)
 
     @cached_property
     def _pairs(self) -> Parts[pd.DataFrame]:

@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 
 from malmoi.corpus.repeats import Repeats
-from malmoi.corpus.term_ids import TermIds, term_id_field
+from malmoi.corpus.term_ids import TermIds, term_id_field, term_id_shards
 from malmoi.models.evidence import log_likelihood_ratio
 from malmoi.models.pmi.pairs import Pairs
 from malmoi.models.pmi.settings import PmiSettings
@@ -32,7 +32,8 @@ PAIRS = pa.schema(
 def _run(tables: Tables, settings: PmiSettings, context: Context) -> Batches:
     if not tables["terms"].rows:
         raise Skip("the documents hold no terms")
-    shards = partial(_without_rows, tables, context, Repeats(tables).surplus_rows())
+    repeats = Repeats(partial(term_id_shards, tables))
+    shards = partial(_without_rows, tables, context, repeats.surplus_rows())
     if settings.scope == "window":
         pairs = within_window(
             tables, shards(), settings.window, settings.min_count, context, ordered=False

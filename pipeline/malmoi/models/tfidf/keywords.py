@@ -105,7 +105,7 @@ class Keywords:
         return pd.DataFrame(found, columns=[*(columns or {}), *_COLUMNS])
 
     def _means(self, group_of: Array, groups: int) -> tuple[sparse.csr_matrix, sparse.csr_matrix]:
-        copies = self._build.repeats.surplus(group_of)
+        copies = self._build.counts.repeats.surplus(group_of)
         return self._weights.group_means(group_of, groups, copies, self._in_repeats)
 
     def _mean(self, is_chosen: Array) -> Array:
@@ -120,7 +120,7 @@ class Keywords:
     def _in_repeats(self) -> sparse.csr_matrix:
         """How often each repeated sentence holds each feature."""
         terms = self._build.queries.lexicon.terms
-        sentences = [[terms[term] for term in ids] for ids in self._build.repeats.sentences]
+        sentences = [[terms[term] for term in ids] for ids in self._build.counts.repeats.sentences]
         return self._count_features([[sentence] for sentence in sentences])
 
 

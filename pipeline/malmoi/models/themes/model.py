@@ -24,7 +24,7 @@ MOST_THEMES = 100
 _WORDS = 8
 # Themes are found in a sample, and the other documents then join the nearest.
 _SAMPLE_DOCUMENTS = 20_000
-_SAMPLE_CELLS = 1_000_000
+_SAMPLE_CELLS = 500_000
 
 
 class _Found(NamedTuple):

@@ -1,6 +1,8 @@
 """Fills the report's template. The page holds no script and loads nothing."""
 
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from importlib import import_module
 from importlib.resources import files
 from pathlib import Path
 from typing import Any
@@ -34,18 +36,22 @@ def write_report(build: Build, path: str | Path) -> None:
     notes: list[str] = []
     for output in build.manifest.stages.values():
         notes += [f"{output.stage}: {note}" for note in output.notes]
-    with exporting(path) as draft:
+    with exporting(path) as draft, ThreadPoolExecutor(1) as background:
+        # The tables are found in compiled code, on another core than the plots.
+        for library in ("numba", "scipy.sparse"):  # two threads must not import one at once
+            import_module(library)
+        findings = background.submit(list, _findings(build))
         page = template.render(
             build=build,
             sizes=sections.sizes(build),
             labels=sections.labels(build),
             figures=list(_figures(build)),
-            findings=_findings(build),
             stages=stage_table(build),
             notes=notes,
             rejected=sections.rejected(build),
             new_words=sections.new_words(build),
             change=sections.change(build),
+            findings=findings.result(),
         )
         draft.write_text(page, encoding="utf-8")
 
