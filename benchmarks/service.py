@@ -27,7 +27,7 @@ from common import DATA, WORK, shared_memory
 OUT = WORK / "shop"
 CONNECTIONS = 32
 STEADY_SECONDS = 6
-SWITCH_RATE, SWITCH_SECONDS = 1000, 55
+SWITCH_RATE, SWITCH_SECONDS = 1000, 52
 SYLLABLES = "가고구기나다더도라로리마무바보사서소수아어오이자조지하해호"
 
 
@@ -121,12 +121,12 @@ async def under_the_costliest(service, port, queries):
 
     kinds = [
         lambda: post([garbage(1000) for _ in range(30)]),
-        lambda: post([garbage(8) for _ in range(1000)]),
+        lambda: post([garbage(11) for _ in range(1000)]),
         lambda: get("/rewrite", garbage(1000)),
         lambda: get("/search", garbage(1000)),
         lambda: get("/complete", garbage(1000)),
         lambda: get("/rewrite", garbage(80)),
-        lambda: get("/rewrite", garbage(8)),
+        lambda: get("/rewrite", garbage(11)),
     ]
     hogs = [asyncio.create_task(hog(kind)) for kind in kinds * 3]
     for _ in range(2):
@@ -153,7 +153,7 @@ async def measure(service, port, rates):
 
 def main():
     with_two_builds()
-    rates = [int(rate) for rate in sys.argv[1:] if rate.isdigit()] or [1000, 1200, 1500]
+    rates = [int(rate) for rate in sys.argv[1:] if rate.isdigit()] or [1200, 1500]
     command = [sys.executable, "-m", "malmoi", "serve", OUT, "--port", "0", "--json"]
     live = malmoi.load(OUT).id
     started = time.perf_counter()

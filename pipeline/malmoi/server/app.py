@@ -48,7 +48,7 @@ def make_app(live: LiveBuild, *, loopback_only: bool = True) -> FastAPI:
     metrics = Metrics(live)
     page = files(__package__).joinpath("page.html").read_text(encoding="utf-8")
     # Each kind of work waits only for its own kind.
-    batches, long_queries, others = Lane(), Lane(), Lane(at_once=3)
+    batches, long_queries, others = Lane(), Lane(), Lane(at_once=6)
 
     async def answer[T](
         request: Request, q: str, work: Callable[[], T], is_scan: bool = False

@@ -1,6 +1,7 @@
 """Refuses a request before any work is done for it."""
 
 import asyncio
+import re
 from collections.abc import Sequence
 
 from starlette.datastructures import Headers
@@ -15,6 +16,7 @@ MOST_CHARACTERS = 30_000  # in a batch
 MOST_CONDITIONS = 50
 LONG_QUERY = 80  # characters; a longer one is no sentence, but a pasted text
 LARGEST_BODY = 1_000_000  # bytes
+_WORD = re.compile("[A-Za-z]+|[가-힣ㄱ-ㅣ]+")
 _LOOPBACK_NAMES = ("localhost", "127.0.0.1", "[::1]")
 
 
@@ -53,7 +55,7 @@ class Limits:
 
 def is_short(query: str) -> bool:
     """Whether it may run on the event loop. Each unknown word can take ten milliseconds."""
-    return len(query) <= 16 and query.count(" ") < 3
+    return len(query) <= 40 and len(_WORD.findall(query)) <= 4
 
 
 def check_batch(queries: Sequence[str]) -> None:

@@ -8,15 +8,14 @@ import gc
 import logging
 import threading
 import weakref
-from collections.abc import Callable
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import nullcontext
 from functools import cache
 from pathlib import Path
 
 from malmoi.api import load
 from malmoi.server.prepare import prepared
 from malmoi.server.replies import Rewrites
-from malmoi.server.turns import giving_way
+from malmoi.server.turns import giving_way, wait_for
 from malmoi.show.build import Build
 from malmoi.store.folder import Folder
 from malmoi.store.machine import give_back_memory
@@ -32,7 +31,14 @@ _POLLS_BETWEEN_RETRIES = 30
 _DOCUMENTS_PER_WARMED_TERM = 100
 _MOST_WARMED = 1500
 # Between them they use every part of rewriting, search and completion.
-_WARMING_QUERIES = ("숙소 게스트하우수 tnrth", "뀨뛟쁗", "ㅈㅈㄷ", "사슴벌레 오카리나", "nike")
+_WARMING_QUERIES = (
+    "숙소 게스트하우수 tnrth",
+    "뀨뛟쁗",
+    "ㅈㅈㄷ",
+    "사슴벌레 오카리나",
+    "nike",
+    "방이 넓고 깨끗해서 아주 좋았던 숙소",
+)
 
 
 class LiveBuild:
@@ -40,7 +46,7 @@ class LiveBuild:
         self._folder = Folder(out)
         self._shelves = shelves
         self._stopped = threading.Event()
-        self.rewrites = Rewrites(self._load(nullcontext))
+        self.rewrites = Rewrites(self._load(None))
         self.refused: str | None = None  # why the folder's live build is not the one being served
 
     @property
@@ -74,7 +80,7 @@ class LiveBuild:
         earlier = weakref.ref(self.rewrites)
         with giving_way(loop):
             caches = [each for each in gc.get_objects() if isinstance(each, _CACHE)]
-        self.rewrites = Rewrites(self._load(lambda: giving_way(loop)))
+        self.rewrites = Rewrites(self._load(loop))
         self.refused = None
         logger.info("Serving build %s.", self.build.id)
         # Its parts refer to each other, so only a collection frees it, once no request holds it.
@@ -85,22 +91,29 @@ class LiveBuild:
                 caches.pop().cache_clear()
         give_back_memory()
 
-    def _load(self, pacing: Callable[[], AbstractContextManager[object]]) -> Build:
-        """The folder's live build, checked and warmed up."""
+    def _load(self, loop: asyncio.AbstractEventLoop | None) -> Build:
+        """The folder's live build, checked and warmed up in the gaps that the loop leaves."""
         build = load(self._folder.path)
         build.shelf = Shelf(prepared(self._folder.path, build.id, self._shelves, self._stopped))
-        with pacing():
-            _warm_up(build)
+        with giving_way(loop) if loop else nullcontext():
+            _load_models(build)
+        for term in _common_terms(build) if build.has("rewrite") else ():
+            build.rewrite(term)
+            if loop:
+                wait_for(loop)
         return build
 
 
-def _warm_up(build: Build) -> None:
+def _load_models(build: Build) -> None:
     if not build.has("terms"):
         return
-    count = min(build.manifest.documents // _DOCUMENTS_PER_WARMED_TERM, _MOST_WARMED)
-    common = [term[:20] for term in build.queries.lexicon.terms[: count + 1]]
-    if build.has("rewrite"):
-        build.rewrite([*_WARMING_QUERIES, *common, " ".join(common[:9])])
-    for query in (*common[:1], *_WARMING_QUERIES) if common else ():
+    for query in (*_common_terms(build)[:1], *_WARMING_QUERIES):
+        if build.has("rewrite"):
+            build.rewrite(query)
         build.search(query)
         build.complete(query[:2])
+
+
+def _common_terms(build: Build) -> list[str]:
+    count = min(build.manifest.documents // _DOCUMENTS_PER_WARMED_TERM + 1, _MOST_WARMED)
+    return [term[:20] for term in build.queries.lexicon.terms[:count]]

@@ -15,6 +15,7 @@ from malmoi.server.limits import LONG_QUERY
 
 MOST_WAITING = 32  # requests in one lane
 _SLICE = 0.002  # seconds that another thread runs before the loop has its turn
+_FIRST_SLICE = 0.02  # in which an ordinary request is done
 _PATIENCE = 0.1
 
 
@@ -25,13 +26,13 @@ def giving_way(loop: asyncio.AbstractEventLoop) -> Iterator[None]:
     Threads would share the interpreter evenly, and a busy loop with half of it falls behind.
     """
     seconds = _SLICE
-    due = time.perf_counter() + seconds
+    due = time.perf_counter() + _FIRST_SLICE
 
     def take_turns(*call: object) -> None:
         nonlocal seconds, due
         if time.perf_counter() > due:
             # A loop that does not come round may be waiting for this thread, as during an import.
-            seconds = _SLICE if _wait_for(loop) else 4 * seconds
+            seconds = _SLICE if wait_for(loop) else 4 * seconds
             due = time.perf_counter() + seconds
 
     sys.setprofile(take_turns)
@@ -41,7 +42,7 @@ def giving_way(loop: asyncio.AbstractEventLoop) -> Iterator[None]:
         sys.setprofile(None)
 
 
-def _wait_for(loop: asyncio.AbstractEventLoop) -> bool:
+def wait_for(loop: asyncio.AbstractEventLoop) -> bool:
     """False if the loop stands still."""
     has_passed = threading.Event()
     with suppress(RuntimeError):  # the loop has closed
