@@ -2,9 +2,11 @@
 
 import asyncio
 import json
+import os
 import random
 import re
 import shutil
+import signal
 import socket
 import subprocess
 import threading
@@ -157,6 +159,25 @@ def test_the_workers_end_with_a_killed_service(sample):
         while workers[-1].status() != psutil.STATUS_ZOMBIE:
             assert time.monotonic() < deadline
             time.sleep(0.1)
+
+
+@pytest.mark.slow
+def test_ctrl_c_twice_ends_it_quietly_and_leaves_no_files(sample, tmp_path):
+    with subprocess.Popen(
+        command("serve", sample.path, "--port", "0", "--workers", "1", "--json"),
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        env={**os.environ, "TMPDIR": str(tmp_path)},
+        start_new_session=True,
+    ) as service:
+        assert service.stdout.readline()
+        assert list(tmp_path.iterdir())
+        for _ in range(2):
+            os.killpg(service.pid, signal.SIGINT)  # as a terminal does
+            time.sleep(0.02)
+        assert service.communicate()[1] == b""
+    assert service.returncode == 0
+    assert not list(tmp_path.iterdir())
 
 
 def test_limits(service):

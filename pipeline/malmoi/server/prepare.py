@@ -6,6 +6,7 @@ import signal
 import subprocess
 import sys
 import threading
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -33,7 +34,9 @@ def prepared(out: Path, build: str, shelves: Path, stopped: threading.Event) -> 
         _run([sys.executable, "-m", __name__, str(out), build, str(draft)], stopped)
         # A worker keeps what it has mapped of an earlier build.
         for earlier in set(shelves.iterdir()) - {draft}:
-            shutil.rmtree(earlier, ignore_errors=True)
+            # Moved first, or a worker could find only some of the arrays that belong together.
+            with suppress(OSError):  # Windows does not move what is mapped
+                shutil.rmtree(earlier.rename(earlier.with_suffix(".old")), ignore_errors=True)
         draft.rename(shelf)
     return shelf
 

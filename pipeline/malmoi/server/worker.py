@@ -30,10 +30,10 @@ class Service(NamedTuple):
 
 
 def start_worker(service: Service, scratch: Path) -> "FastAPI":
-    # uvicorn's handlers would wait for the build to load.
-    handlers = {
-        number: signal.signal(number, signal.SIG_DFL) for number in (signal.SIGINT, signal.SIGTERM)
-    }
+    # Ctrl-C is for the supervisor, which sends SIGTERM. A second one would end in a traceback here.
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    # uvicorn's handler would wait for the build to load.
+    stop_gracefully = signal.signal(signal.SIGTERM, signal.SIG_DFL)
     threading.Thread(target=_stop_with_supervisor, args=[scratch], daemon=True).start()
     collect_rarely()
     logging.basicConfig(level=logging.WARNING, format="%(asctime)s %(message)s")
@@ -55,8 +55,7 @@ def start_worker(service: Service, scratch: Path) -> "FastAPI":
     # Short pauses from now on: the young objects are few, and the old ones are rarely looked at.
     gc.collect()
     gc.set_threshold(2000, 5, 1000)
-    for number, handler in handlers.items():
-        signal.signal(number, handler)
+    signal.signal(signal.SIGTERM, stop_gracefully)
     return make_app(live, loopback_only=service.host in ("127.0.0.1", "localhost", "::1"))
 
 
