@@ -16,7 +16,7 @@ def test_build_from_a_recipe_with_flags_over_it(tmp_path):
     recipe = 'sources = "a.csv"\nout = "out"\nid = "번호"\n[lm]\norder = 2\n[terms]\nstopwords = "stop.txt"'
     (tmp_path / "r.toml").write_text(recipe, encoding="utf-8")
     result = run("build", tmp_path / "r.toml", "--set", "lm.order=4")
-    assert "2 documents, 2 texts analysed, 1 rows rejected" in result.stdout
+    assert "2 documents, 2 texts analysed, 1 row rejected" in result.stdout
     assert "1 for no text, such as a.csv, line 3" in result.stdout
     assert "Try next: malmoi search" in result.stdout
     assert "word2vec   skipped: only" in result.stderr and "\x1b" not in result.stderr

@@ -220,12 +220,15 @@ def test_the_command_takes_where_and_columns(shop):
     assert "COL=VALUE" in run("search", shop.path, "부츠컷", "--where", "shop").stderr
 
 
-def test_the_route_takes_where_and_columns_and_masks_them(shop):
+def test_the_route_takes_where_and_columns_and_masks_them(shop, tmp_path):
     from fastapi.testclient import TestClient
 
     from malmoi.server.app import make_app
+    from malmoi.server.live import LiveBuild
 
-    client = TestClient(make_app(shop.path), base_url="http://localhost")
+    client = TestClient(
+        make_app(LiveBuild(shop.path, tmp_path / "shelves")), base_url="http://localhost"
+    )
     asked = {"q": "검정 니트", "k": 1, "where": ["shop:musinsa"], "columns": ["seller", "date"]}
     (row,) = client.get("/search", params=asked).json()["results"]
     assert (row["text"], row["match"], row["date"]) == ("검정 니트", "all", "2026-01-30")

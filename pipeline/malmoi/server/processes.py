@@ -53,10 +53,17 @@ class _Supervisor(Multiprocess):
     def __init__(
         self, config: uvicorn.Config, listener: socket.socket, announce: Callable[[], None]
     ) -> None:
+        hangup = getattr(signal, "SIGHUP", None)
+        self._outlives_terminal = hangup is not None and signal.getsignal(hangup) == signal.SIG_IGN
         own: Any = _OwnListener(listener.family, listener.getsockname())
         super().__init__(config, [own if sys.platform == "linux" else listener])
         self._announce = announce
         self._is_ready = False
+
+    def handle_hup(self) -> None:
+        """uvicorn would restart the workers. Like any command, this ends with its terminal, unless under nohup."""
+        if not self._outlives_terminal:
+            self.should_exit.set()
 
     def keep_subprocess_alive(self) -> None:
         if self._is_ready:

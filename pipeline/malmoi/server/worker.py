@@ -9,6 +9,7 @@ import signal
 import sys
 import threading
 import time
+from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -45,6 +46,9 @@ def start_worker(service: Service, scratch: Path) -> "FastAPI":
 
     from malmoi.server.app import make_app
 
+    import_module(
+        "malmoi.korean.analyzer"
+    )  # a switch clears the caches made after this, but not Kiwi's
     gc.collect()
     gc.freeze()  # the libraries' objects stay for good, and would only lengthen each collection
     live = _live_build(service.out, scratch / "shelves")
@@ -63,12 +67,12 @@ def _live_build(out: Path, shelves: Path) -> "LiveBuild":
     """A worker that replaces another may meet a damaged build. The others serve meanwhile."""
     from malmoi.server.live import LiveBuild
 
-    while True:
-        try:
-            return LiveBuild(out, shelves)
-        except MalmoiError as error:
-            logging.getLogger("malmoi").warning("A worker cannot start yet: %s", error)
-            time.sleep(_SECONDS_BETWEEN_TRIES)
+    try:
+        return LiveBuild(out, shelves)
+    except MalmoiError as error:
+        logging.getLogger("malmoi").warning("A worker cannot start: %s", error)
+        time.sleep(_SECONDS_BETWEEN_TRIES)  # the supervisor would start the next at once
+        sys.exit(1)
 
 
 def _stop_with_supervisor(scratch: Path) -> None:
