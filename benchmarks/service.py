@@ -27,7 +27,7 @@ from common import DATA, WORK, shared_memory
 OUT = WORK / "shop"
 CONNECTIONS = 32
 STEADY_SECONDS = 6
-SWITCH_RATE, SWITCH_SECONDS = 1000, 52
+SWITCH_RATE, SWITCH_SECONDS = 1000, 62
 SYLLABLES = "가고구기나다더도라로리마무바보사서소수아어오이자조지하해호"
 
 
@@ -153,7 +153,7 @@ async def measure(service, port, rates):
 
 def main():
     with_two_builds()
-    rates = [int(rate) for rate in sys.argv[1:] if rate.isdigit()] or [1200, 1500]
+    rates = [int(rate) for rate in sys.argv[1:] if rate.isdigit()] or [1500]
     command = [sys.executable, "-m", "malmoi", "serve", OUT, "--port", "0", "--json"]
     live = malmoi.load(OUT).id
     started = time.perf_counter()
