@@ -44,12 +44,11 @@ class Repeats:
 
     def surplus(self, group_of: Array) -> "csr_array":
         """How many such copies of each sentence (a column) each document (a row) has."""
-        from scipy import sparse
+        from malmoi.support.matrices import count_matrix
 
         is_surplus = self._is_surplus(group_of)
-        cells = (self._doc[is_surplus], self._number[is_surplus])
         shape = (len(group_of), len(self.sentences))
-        return sparse.csr_array((np.ones(len(cells[0]), np.int32), cells), shape)
+        return count_matrix(self._doc[is_surplus], self._number[is_surplus], shape)
 
     def counts(self, terms: int) -> "csr_array":
         """How often each sentence (a row) holds each term."""

@@ -12,6 +12,7 @@ from malmoi.corpus.term_ids import TermIds, term_id_shards
 from malmoi.models.shards import can_be_held
 from malmoi.store.tables import Tables
 from malmoi.support.arrays import Array
+from malmoi.support.matrices import count_matrix
 
 
 class Block(NamedTuple):
@@ -69,14 +70,11 @@ class TermCounts:
 
     def _block(self, shard: TermIds) -> Block:
         first, last = int(shard.doc[0]), int(shard.doc[-1])
-        ones = np.ones(len(shard.term), np.int32)
-        shape = (last + 1 - first, self._terms)
-        counts = sparse.csr_array((ones, (shard.doc - first, shard.term)), shape)
+        counts = count_matrix(shard.doc - first, shard.term, (last + 1 - first, self._terms))
         return Block(slice(first, last + 1), counts)
 
 
 def membership(group_of: Array, groups: int) -> sparse.csr_array:
     """A row per group, with a 1 for each of its members."""
     members = np.flatnonzero(group_of >= 0)
-    ones = np.ones(len(members), np.int32)
-    return sparse.csr_array((ones, (group_of[members], members)), (groups, len(group_of)))
+    return count_matrix(group_of[members], members, (groups, len(group_of)))

@@ -176,8 +176,6 @@ class PathFinder:
             word += letter
             count = count_of.get(word, 0)
             if not (count or may_negate):
-                if len(word) == 2 and word not in self._openings:
-                    break
                 continue
             goes_on = end in runs and runs[end] is runs.get(end - 1)
             if goes_on and not is_korean(text[end]) and not _may_cut(word, runs[end].end() - end):
@@ -228,11 +226,6 @@ class PathFinder:
         if min(map(self._lexicon.count, best)) < self._counts(word):
             return [word]
         return [*self._pieces(best[0]), *self._pieces(best[1])]
-
-    @cached_property
-    def _openings(self) -> set[str]:
-        """The first two letters of every word."""
-        return {word[:2] for word in self._count_of}
 
     def _counts(self, word: str) -> int:
         return self._count_of.get(word, 0)

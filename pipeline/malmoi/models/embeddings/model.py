@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 import pyarrow as pa
-from scipy import sparse
 
 from malmoi.corpus.language import Texts, as_list
 from malmoi.korean.normalize import normalize
@@ -19,6 +18,7 @@ from malmoi.models.tfidf.ranking import Ranker
 from malmoi.models.vectors.ngram_vectors import matrix_of
 from malmoi.support.arrays import Array, changes, numbered, ranges, top
 from malmoi.support.batches import in_batches
+from malmoi.support.matrices import count_matrix
 
 if TYPE_CHECKING:
     from malmoi.models.embeddings.encoder import Encoder
@@ -75,8 +75,7 @@ class Embeddings:
         owner = np.arange(len(docs)).repeat(lengths)
         begins = changes(owner, index.stream.sentence[rows])
         ids, column = np.unique(index.stream.term[rows], return_inverse=True)
-        cells = (np.ones(len(rows), np.int32), (np.cumsum(begins) - 1, column))
-        counts = sparse.csr_array(cells, (int(begins.sum()), len(ids)))
+        counts = count_matrix(np.cumsum(begins) - 1, column, (int(begins.sum()), len(ids)))
         terms = [self._build.queries.lexicon.terms[term] for term in ids]
         best = np.zeros(len(docs), np.float32)
         np.maximum.at(best, owner[begins], self._own.encode(counts, terms, ids, ()) @ vector)
@@ -87,8 +86,7 @@ class Embeddings:
         column_of: dict[str, int] = {}
         columns = numbered((term.text for terms in analysis.terms for term in terms), column_of)
         rows = np.arange(len(texts)).repeat([len(terms) for terms in analysis.terms])
-        cells = (np.ones(len(rows), np.int32), (rows, columns))
-        counts = sparse.csr_array(cells, (len(texts), len(column_of)))
+        counts = count_matrix(rows, columns, (len(texts), len(column_of)))
 
         morphemes = analysis.morphemes
         table = {

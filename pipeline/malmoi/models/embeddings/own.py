@@ -16,6 +16,7 @@ from malmoi.models.vectors.finishing import unit
 from malmoi.models.vectors.ngram_vectors import matrix_of
 from malmoi.store.tables import Tables
 from malmoi.support.arrays import Array
+from malmoi.support.matrices import count_matrix
 
 _HASHED = 284  # with the default word vectors, 384 values in all
 _HASHES = 2  # places for each n-gram, so that one collision does less harm
@@ -72,7 +73,7 @@ def _counted(
     column_of = {term: column for column, term in enumerate(terms)}
     cells = [(row, column_of[term]) for row, term in occurrences if term in column_of]
     rows, columns = np.array(cells, np.int64).reshape(-1, 2).T
-    return sparse.csr_array((np.ones(len(rows), np.int32), (rows, columns)), shape)
+    return count_matrix(rows, columns, shape)
 
 
 def _spellings(terms: Sequence[str]) -> sparse.csr_array:

@@ -34,9 +34,8 @@ def _run(tables: Tables, settings: EmbeddingsSettings, context: Context) -> Batc
 
 
 def _own_vectors(tables: Tables, context: Context) -> Iterator[Array]:
-    from scipy import sparse
-
     from malmoi.models.embeddings.own import OwnEncoder
+    from malmoi.support.matrices import count_matrix
 
     encoder = OwnEncoder(tables)
     vocabulary = tables["vocabulary"].read("term")["term"].combine_chunks()
@@ -48,8 +47,7 @@ def _own_vectors(tables: Tables, context: Context) -> Iterator[Array]:
             stop = min(done + _BATCH, int(shard.doc[-1]) + 1)
             rows = slice(*np.searchsorted(shard.doc, [done, stop]))
             ids, column = np.unique(shard.term[rows], return_inverse=True)
-            cells = (np.ones(len(column), np.int32), (shard.doc[rows] - done, column))
-            counts = sparse.csr_array(cells, (stop - done, len(ids)))
+            counts = count_matrix(shard.doc[rows] - done, column, (stop - done, len(ids)))
             own = []
             while waiting and waiting[0] < stop:
                 own.append((waiting[0] - done, waiting[1]))

@@ -1,7 +1,7 @@
 """`build.plot`: chooses the words to show, and hands them to the plots."""
 
 from collections.abc import Iterable
-from functools import partial
+from functools import lru_cache, partial
 
 import numpy as np
 import pandas as pd
@@ -25,6 +25,7 @@ class Gallery:
         self._size = size
         self._build = build
         self._queries = build.queries
+        self._vocabulary_of = lru_cache(maxsize=1)(self._counted)  # the report asks for each plot
 
     def zipf(self, *, where: Where | None = None) -> Plot:
         """Each term's count against its rank."""
@@ -105,8 +106,11 @@ class Gallery:
         return trends.trends(self._build, chosen, by, len(chosen), where)
 
     def _vocabulary(self, where: Where | None) -> pd.DataFrame:
+        return self._vocabulary_of(self._build.subsets.subset(where).tobytes())
+
+    def _counted(self, is_chosen: bytes) -> pd.DataFrame:
         """Commonest first, with each term's id as the index."""
-        group_of = np.where(self._build.subsets.subset(where), 0, -1)
+        group_of = np.where(np.frombuffer(is_chosen, bool), 0, -1)
         count = self._build.counts.by_group(group_of, 1).occurrences.toarray().ravel()
         lexicon = self._queries.lexicon
         vocabulary = pd.DataFrame({"term": lexicon.terms, "pos": lexicon.pos, "count": count})
